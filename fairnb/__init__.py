@@ -1,0 +1,45 @@
+"""How fairness composes in ensemble models: measure it, audit members, and rerun the book."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fairnb.auditing import Audit, audit
+    from fairnb.errors import FairnbError, FairnessWarning, InputError
+    from fairnb.measure.consistency import Consistency, consistency
+    from fairnb.measure.metrics import score
+    from fairnb.study.study import Study, benchmark
+
+__version__ = "0.1.0"
+__all__ = [
+    "Audit",
+    "Consistency",
+    "FairnbError",
+    "FairnessWarning",
+    "InputError",
+    "Study",
+    "audit",
+    "benchmark",
+    "consistency",
+    "score",
+]
+
+_EXPORTS = {
+    "auditing": ("Audit", "audit"),
+    "errors": ("FairnbError", "FairnessWarning", "InputError"),
+    "measure.consistency": ("Consistency", "consistency"),
+    "measure.metrics": ("score",),
+    "study.study": ("Study", "benchmark"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `fairnb --help` does not wait for scikit-learn.
+    for module, names in _EXPORTS.items():
+        if name in names:
+            return getattr(import_module(f"fairnb.{module}"), name)
+    raise AttributeError(f"module 'fairnb' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, "__version__"])

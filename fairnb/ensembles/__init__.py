@@ -1,0 +1,1 @@
+"""Members, growth and recombination of fitted ensembles. This layer knows no files."""

@@ -1,0 +1,43 @@
+"""Each group's size and rates."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from fairnb.measure.tally import Flags
+
+#: Below this many rows, a rate near one half is uncertain by more than ±0.17.
+SMALL_GROUP = 30
+
+
+def wilson(count: Any, size: Any) -> tuple[Any, Any]:
+    """Return Wilson's 95% interval for a share."""
+    z = ndtri(0.975)
+    centre = (count + z**2 / 2) / (size + z**2)
+    half = z * np.sqrt(count * (size - count) / size + z**2 / 4) / (size + z**2)
+    return centre - half, centre + half
+
+
+def group_table(groups: Any, privileged: Flags, favorable: Flags, selected: Flags) -> pd.DataFrame:
+    """Return each group's size, its rates, and a 95% interval for its selection rate."""
+    rows = pd.DataFrame(
+        {
+            "base_rate": favorable,
+            "selection_rate": selected,
+            "tpr": np.where(favorable, selected, np.nan),
+            "fpr": np.where(favorable, np.nan, selected),
+            "accuracy": favorable == selected,
+            "privileged": privileged,
+        }
+    ).groupby(groups)
+    table, size = rows.mean(), rows.size()
+    table.insert(0, "size", size)
+    low, high = wilson(table["selection_rate"] * size, size)
+    return table.assign(
+        privileged=table["privileged"] > 0,
+        selection_low=low,
+        selection_high=high,
+        small=size < SMALL_GROUP,
+    ).rename_axis("group")

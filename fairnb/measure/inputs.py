@@ -1,0 +1,119 @@
+"""Check users' labels, predictions and groups, and turn them into flags."""
+
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fairnb.errors import FairnessWarning, InputError
+from fairnb.measure.tally import Flags
+
+
+def listing(values: Iterable[Any], limit: int = 12) -> str:
+    """Quote the first few values for an error message."""
+    quoted = [repr(value.item() if isinstance(value, np.generic) else value) for value in values]
+    rest = f" and {len(quoted) - limit:,} more" if len(quoted) > limit else ""
+    return ", ".join(quoted[:limit]) + rest
+
+
+def as_array(values: Any, name: str, *, columns: bool = False) -> NDArray[Any]:
+    """Return one column, or several if ``columns``, with no value missing."""
+    if isinstance(values, list | tuple):
+        # NumPy would turn a NaN among strings into the text "nan".
+        values = pd.DataFrame(values) if np.ndim(values[:1]) == 2 else pd.Series(values)
+    array = np.asarray(values)
+    if array.ndim == 2 and array.shape[1] == 1 and not columns:
+        array = array[:, 0]
+    if array.ndim != 1 and not (columns and array.ndim == 2):
+        raise InputError(f"{name} must hold one value a row, but its shape is {array.shape}.")
+    if array.size == 0:
+        raise InputError(f"{name} is empty.")
+    if array.dtype.kind not in "biu" and (missing := np.count_nonzero(pd.isna(array))):
+        raise InputError(f"{name} has {missing:,} missing value(s). Drop or fill them first.")
+    return array
+
+
+def check_same_rows(**columns: Any) -> None:
+    """Refuse columns that cannot be paired by position."""
+    lengths = {}
+    for name, column in columns.items():
+        if np.isscalar(column) or not hasattr(column, "__len__"):
+            raise InputError(f"{name} must hold one value a row, not {column!r}.")
+        lengths[name] = column.shape[0] if hasattr(column, "shape") else len(column)
+    if len(set(lengths.values())) > 1:
+        found = ", ".join(f"{name} has {length:,}" for name, length in lengths.items())
+        raise InputError(f"Unequal lengths: {found} rows.")
+
+    indexes = {n: c.index for n, c in columns.items() if isinstance(c, pd.Series | pd.DataFrame)}
+    fresh = pd.RangeIndex(next(iter(lengths.values())))
+    labelled = [name for name, index in indexes.items() if not index.equals(fresh)]
+    for name, index in indexes.items():
+        if not labelled or index.equals(reference := indexes[labelled[0]]):
+            continue
+        if name in labelled or (name != "y_pred" and fresh.isin(reference).all()):
+            raise InputError(
+                f"{name} and {labelled[0]} have different indexes, or the same in another order. "
+                "Align them with .loc[other.index], or pass .to_numpy() to pair them by position."
+            )
+        if fresh.isin(reference).all():
+            warnings.warn(
+                f"y_pred is indexed 0, 1, 2… and {labelled[0]} is shuffled; they were paired by "
+                f"position. To pair them by index, pass y_pred.loc[{labelled[0]}.index].",
+                FairnessWarning,
+                stacklevel=3,
+            )
+
+
+def _is_zero_one(values: Iterable[Any]) -> bool:
+    return all(value in (0, 1) for value in values)
+
+
+def resolve_favorable(labels: list[Any], favorable: Any) -> Any:
+    """Return the favorable one of the labels found."""
+    if len(labels) > 2:
+        raise InputError(f"Labels must take two values, but these were found: {listing(labels)}.")
+    if favorable is None:
+        if not _is_zero_one(labels):
+            raise InputError(f"Say which label is favorable=. The labels are {listing(labels)}.")
+        favorable = 1
+    if pd.api.types.is_list_like(favorable) or favorable not in labels:
+        raise InputError(f"favorable={favorable!r} matches no row. Labels: {listing(labels)}.")
+    return favorable
+
+
+def selected_flags(y_pred: NDArray[Any], labels: list[Any], favorable: Any) -> Flags:
+    """Flag favorable predictions, and refuse any that is not one of two labels."""
+    selected = y_pred == favorable
+    # Where every true label is favorable, the other label shows only in the predictions.
+    other = [label for label in labels if label != favorable] or y_pred[~selected][:1].tolist()
+    known = np.count_nonzero(selected) + (np.count_nonzero(y_pred == other[0]) if other else 0)
+    if known != y_pred.size:
+        raise InputError(
+            f"Predictions must be labels ({listing(labels)}), not scores or other codes. "
+            f"y_pred holds {listing(pd.unique(y_pred.ravel()))}."
+        )
+    return selected
+
+
+def privileged_flags(sensitive: NDArray[Any], privileged: Any) -> Flags:
+    """Flag the privileged rows, and refuse a choice that leaves either group empty."""
+    codes, uniques = pd.factorize(sensitive)
+    groups = list(uniques)
+    if privileged is None:
+        if not _is_zero_one(groups):
+            raise InputError(f"Say which group is privileged=. The groups are {listing(groups)}.")
+        privileged = 1
+    chosen = list(privileged) if pd.api.types.is_list_like(privileged) else [privileged]
+    if (absent := [value for value in chosen if value not in groups]) or not chosen:
+        raise InputError(
+            f"privileged={listing(absent) or chosen} matches no row. Groups: {listing(groups)}."
+        )
+    flags = np.isin(codes, [groups.index(value) for value in chosen])
+    if flags.all():
+        raise InputError(
+            f"Every row is privileged ({listing(groups)}), so there is no group to compare with."
+        )
+    return flags

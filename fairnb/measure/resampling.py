@@ -1,0 +1,75 @@
+"""Uncertainty by resampling: of the rows in a tally, or of the splits."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from fairnb.measure.metrics import SCORES, Values, metrics
+from fairnb.measure.tally import COUNTS
+
+
+def redraw(tally: ArrayLike, draws: int, seed: Any = 0) -> Values:
+    """Return the metrics of bootstrap samples of a tally's rows."""
+    counts = np.asarray(tally)
+    samples = np.random.default_rng(seed).multinomial(counts.sum(), counts / counts.sum(), draws)
+    return metrics(samples, finite=True)
+
+
+def _percentiles(values: NDArray[Any]) -> tuple[float, float]:
+    defined = values[np.isfinite(values)]
+    low, high = np.percentile(defined, [2.5, 97.5]) if len(defined) else (np.nan, np.nan)
+    return low, high
+
+
+def bootstrap(tally: ArrayLike, draws: int = 2000, seed: int = 0) -> pd.DataFrame:
+    """Return each score with its 95% percentile interval over the rows.
+
+    Draws in which a score is undefined, as when a small group is lost, do not count for it.
+    """
+    whole, drawn = metrics(tally), redraw(tally, draws, seed)
+    rows = [
+        (whole[name], *(_percentiles(drawn[name]) if np.isfinite(whole[name]) else [np.nan] * 2))
+        for name in SCORES
+    ]
+    return pd.DataFrame(np.array(rows), list(SCORES), ["estimate", "low", "high"])
+
+
+def sampling_sd(runs: pd.DataFrame, names: Sequence[str], draws: int = 2000) -> pd.DataFrame:
+    """Return the SD that drawing the test rows alone would give each model's metrics."""
+    rows = {}
+    for key, own in runs.groupby(["dataset", "family", "model"], sort=False):
+        test, train = own["n_test"].iloc[0], own["n_train"].iloc[0]
+        shares = own[list(COUNTS)].to_numpy().mean(axis=0) / test
+        drawn = metrics(np.random.default_rng(0).multinomial(test, shares, draws), finite=True)
+        # Test rows are drawn without replacement from a finite table.
+        spread = pd.DataFrame({name: drawn[name] for name in names}).std()
+        rows[key] = spread * np.sqrt(train / (train + test))
+    return pd.DataFrame(rows).T.rename_axis(["dataset", "family", "model"])
+
+
+def spread_statistic(
+    runs: pd.DataFrame, statistic: Callable[[Values], NDArray[Any]], draws: int = 2000
+) -> pd.DataFrame:
+    """Estimate a statistic of the models' SDs over splits, with a 95% bootstrap interval.
+
+    ``statistic`` gets each score's SDs as an array of draws × models, and returns one value a
+    draw. Its name becomes the ``measure``. Splits with an undefined score are left out. Fewer than
+    three splits give no interval, since their resamples hardly differ.
+    """
+    rows = []
+    for dataset, own in runs.groupby("dataset", sort=False):
+        wide = own.pivot(index="repeat", columns="model", values=list(SCORES)).dropna()
+        splits, values = len(wide), np.full(draws + 1, np.nan)
+        if splits > 1:
+            picks = np.random.default_rng(0).integers(splits, size=(draws + 1, splits))
+            picks[0] = np.arange(splits)
+            picks = picks[np.ptp(picks, axis=1) > 0]
+            sds = {name: wide[name].to_numpy(float)[picks].std(axis=1, ddof=1) for name in SCORES}
+            with np.errstate(divide="ignore", invalid="ignore"):
+                values = statistic(sds)
+        low, high = _percentiles(values[1:]) if splits > 2 else (np.nan, np.nan)
+        rows.append((dataset, statistic.__name__, values[0], low, high, splits))
+    return pd.DataFrame(rows, columns=["dataset", "measure", "estimate", "low", "high", "splits"])

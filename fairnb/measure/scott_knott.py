@@ -1,0 +1,52 @@
+"""Scott and Knott's (1974) grouping of treatment means, the test that the paper uses."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import chdtri
+
+
+def best_cut(means: NDArray[np.float64], error: float, dof: int) -> tuple[int, float]:
+    """Return where to cut sorted means, and λ there. ``error`` is the variance of one mean."""
+    count, centred = len(means), means - means.mean()
+    sizes = np.arange(1, count)
+    between = np.cumsum(centred)[:-1] ** 2 * (1 / sizes + 1 / (count - sizes))
+    variance = ((centred**2).sum() + dof * error) / (count + dof)
+    return int(between.argmax()) + 1, np.pi / (2 * (np.pi - 2)) * between.max() / variance
+
+
+def error_of_means(values: NDArray[np.float64], blocked: bool) -> tuple[float, int]:
+    """Return the ANOVA's variance of one treatment's mean, and its degrees of freedom."""
+    replicates, treatments = values.shape
+    residuals = values - values.mean(axis=0)
+    if blocked:
+        residuals -= residuals.mean(axis=1, keepdims=True)
+    dof = (replicates - 1) * (treatments - blocked)
+    return (residuals**2).sum() / dof / replicates, dof
+
+
+def scott_knott(table: pd.DataFrame, *, blocked: bool = True, alpha: float = 0.05) -> pd.Series:
+    """Rank the columns of a replicates × treatments table; 1 is the group of lowest means.
+
+    Rows with a missing value are left out. With fewer than two rows there are no ranks (NaN).
+    """
+    table = table.dropna()
+    ranks = pd.Series(np.nan, table.columns)
+    if min(table.shape) < 2:
+        return ranks
+    error, dof = error_of_means(table.to_numpy(float), blocked)
+
+    def groups(means: pd.Series) -> Iterator[pd.Index]:
+        if not np.allclose(means, means.iloc[0], rtol=1e-12, atol=0):
+            cut, statistic = best_cut(means.to_numpy(), error, dof)
+            if statistic > chdtri(len(means) / (np.pi - 2), alpha):
+                yield from groups(means.iloc[:cut])
+                yield from groups(means.iloc[cut:])
+                return
+        yield means.index
+
+    for rank, group in enumerate(groups(table.mean().sort_values(kind="stable")), start=1):
+        ranks[group] = rank
+    return ranks

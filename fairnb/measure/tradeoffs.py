@@ -1,0 +1,91 @@
+"""Accuracy against bias: the Pareto front, the leveling-down baseline, and choosing a design."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fairnb.measure.contrasts import estimate
+from fairnb.measure.metrics import metrics
+from fairnb.measure.tally import COUNTS
+from fairnb.measure.verdicts import side
+
+_RUN = ["dataset", "model", "repeat"]
+
+
+def pareto_front(points: pd.DataFrame, bias: str) -> pd.Series:
+    """Flag the rows that no other row of their dataset beats on both accuracy and bias."""
+    accuracy, unfairness, dataset = (
+        points[name].to_numpy()[:, None] for name in ("accuracy", bias, "dataset")
+    )
+    as_good = (dataset.T == dataset) & (accuracy.T >= accuracy) & (unfairness.T <= unfairness)
+    better = (accuracy.T > accuracy) | (unfairness.T < unfairness)
+    return ~(as_good & better).any(axis=1) & points[bias].notna()
+
+
+def leveled(tallies: NDArray[Any], majority: NDArray[Any], share: Any) -> NDArray[np.float64]:
+    """Return the expected tallies when a share of predictions is replaced by the majority label."""
+    people = tallies.reshape(-1, 4, 2).sum(axis=2, keepdims=True)
+    guessing = (people * (np.arange(2) == majority[:, None, None])).reshape(-1, 8)
+    share = np.reshape(share, (-1, 1))
+    return (1 - share) * tallies + share * guessing
+
+
+def leveling_down(runs: pd.DataFrame, arm: str, baseline: str) -> pd.DataFrame:
+    """Compare an arm with its baseline degraded to the same accuracy (Hort et al. 2021).
+
+    In each run, just enough of the baseline's predictions are replaced by the training majority
+    label to match the arm's accuracy: none if the arm is as accurate, all if even that is not
+    enough. Returns the arm's ``abs_spd`` and ``aod`` minus the degraded baseline's, with corrected
+    intervals, the mean ``share`` replaced and an ``outcome`` in words.
+    """
+    design, original = (runs[runs["arm"] == name].set_index(_RUN) for name in (arm, baseline))
+    original = original.loc[design.index]
+    tallies, majority = original[list(COUNTS)].to_numpy(), original["majority"].to_numpy()
+    guess = metrics(leveled(tallies, majority, 1.0))["accuracy"]
+    lost = (original["accuracy"] - design["accuracy"]).to_numpy()
+    room = original["accuracy"].to_numpy() - guess
+    share = np.divide(lost, room, out=(lost > 0) * 1.0, where=(lost > 0) & (lost < room))
+    degraded = metrics(leveled(tallies, majority, share))
+
+    names = ["abs_spd", "aod"]
+    gaps = design.assign(
+        **{name: design[name] - degraded[name] for name in names},
+        share=share,
+        lost=lost,
+        lead=design["accuracy"] - guess,
+    ).reset_index()
+    means = gaps.groupby("dataset")[["share", "lost", "lead"]].mean()
+    table = estimate(gaps, names).join(means, on="dataset")
+    return table.assign(outcome=table.apply(_outcome, axis=1)).drop(columns=["lost", "lead"])
+
+
+def _outcome(row: pd.Series) -> str:
+    if row["lead"] <= 0:
+        return "no more accurate than guessing"
+    if row["lost"] <= 0:
+        return "no accuracy lost"
+    if np.isnan(row["low"]):
+        return "no interval"
+    return {
+        "negative": "beats leveling down",
+        "positive": "worse than leveling down",
+        "unclear": "not told apart from leveling down",
+    }[side(row["low"], row["high"])]
+
+
+def choose(runs: pd.DataFrame, bias: str, accuracy_budget: float) -> pd.DataFrame:
+    """Choose an arm for each dataset and split on validation rows, and return its test run.
+
+    The choice is the least biased arm within ``accuracy_budget`` of the most accurate. Ties, and
+    splits on which bias is undefined, go to the more accurate arm, then to the earlier one.
+    ``runs`` needs a column ``rows`` that says ``"validation"`` or ``"test"``.
+    """
+    split = ["dataset", "repeat"]
+    validation = runs[runs["rows"] == "validation"]
+    shortfall = validation.groupby(split)["accuracy"].transform("max") - validation["accuracy"]
+    eligible = validation[shortfall <= accuracy_budget + 1e-12]
+    best = eligible.sort_values([bias, "accuracy"], ascending=[True, False]).drop_duplicates(split)
+    chosen = runs[runs["rows"] == "test"].merge(best[[*split, "arm"]])
+    return chosen.assign(design=chosen["arm"], arm="chosen design")

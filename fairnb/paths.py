@@ -1,0 +1,17 @@
+"""Where the book, the data and the user's cache are."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries book/ and data/ inside the package; a checkout has them beside it.
+IS_CHECKOUT = not (_PACKAGE / "_compendium").is_dir()
+ROOT = _PACKAGE.parent if IS_CHECKOUT else _PACKAGE / "_compendium"
+DATA = ROOT / "data"
+
+
+def cache_folder() -> Path:
+    """Return the folder for fitted results and downloads."""
+    return Path(os.environ.get("FAIRNB_CACHE") or platformdirs.user_cache_dir("fairnb"))

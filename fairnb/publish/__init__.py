@@ -1,0 +1,1 @@
+"""Checks parameters, executes chapters and builds the site. Knows nothing of fairness."""

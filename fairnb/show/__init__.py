@@ -1,0 +1,1 @@
+"""Figures, tables and verdict boxes. Knows nothing of fitting."""

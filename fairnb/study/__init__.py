@@ -1,0 +1,8 @@
+"""Datasets, models, the parallel runner and stored results. This layer draws nothing."""
+
+from fairnb.study.catalogue import published
+from fairnb.study.learners import Learner
+from fairnb.study.models import Model
+from fairnb.study.study import Study
+
+__all__ = ["Learner", "Model", "Study", "published"]

@@ -1,0 +1,105 @@
+"""The paper's 168 models, and the default models that any other table gets."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import pandas as pd
+import yaml
+
+from fairnb.errors import InputError
+from fairnb.paths import DATA
+from fairnb.study.datasets import BUILT_IN, Dataset
+from fairnb.study.learners import Learner
+from fairnb.study.models import Model
+from fairnb.study.table import Inputs
+
+FAMILIES = ("XGB", "ADB", "GBC", "RF", "ET", "VT", "STK")
+_DEFAULT_MEMBERS = {
+    "lr": Learner("LogisticRegression"),
+    "rf": Learner("RandomForestClassifier"),
+    "knn": Learner("KNeighborsClassifier"),
+    "dt": Learner("DecisionTreeClassifier"),
+    "xgb": Learner("XGBClassifier"),
+    "lgbm": Learner("LGBMClassifier"),
+}
+DEFAULT_LEARNERS = {
+    "XGB": Learner("XGBClassifier"),
+    "ADB": Learner("RealAdaBoostClassifier"),
+    "GBC": Learner("GradientBoostingClassifier"),
+    "RF": Learner("RandomForestClassifier"),
+    "ET": Learner("ExtraTreesClassifier"),
+    "VT": Learner("VotingClassifier", estimators=_DEFAULT_MEMBERS),
+    "STK": Learner("StackingClassifier", estimators=_DEFAULT_MEMBERS),
+    "LGBM": Learner("LGBMClassifier"),
+}
+
+
+def defaults_of(dataset: Dataset) -> list[Model]:
+    """Return one model a family, and LightGBM, at the libraries' defaults on the same inputs."""
+    return [
+        Model(f"default-{family}", family, dataset, learner, Inputs("onehot", scaled=True))
+        for family, learner in DEFAULT_LEARNERS.items()
+    ]
+
+
+@cache
+def catalogue_of(dataset: Dataset) -> list[Model]:
+    """Return a built-in dataset's 42 models, or else the default model of each family."""
+    if dataset not in BUILT_IN.values():
+        return [model for model in defaults_of(dataset) if model.family in FAMILIES]
+    text = (DATA / "catalogue" / f"{dataset.name}.yml").read_text("utf-8")
+    return [
+        Model(
+            name,
+            entry.pop("family"),
+            dataset,
+            Learner.from_entry(entry.pop("estimator")),
+            Inputs(**entry.pop("inputs")),
+            source=entry,
+        )
+        for name, entry in yaml.safe_load(text).items()
+    ]
+
+
+def find_model(name: str, family: str | None = None) -> Model:
+    """Return the catalogue's model of this name, which must be of ``family`` if that is given."""
+    models = {
+        model.name: model
+        for dataset in BUILT_IN.values()
+        for model in catalogue_of(dataset)
+        if family in (None, model.family)
+    }
+    if name not in models:
+        raise InputError(f"No model {name!r} to use here. Choose from: {', '.join(models)}.")
+    return models[name]
+
+
+def meta_learners() -> dict[str, Learner]:
+    """Return the three second layers that the book compares."""
+    return {
+        "logistic": Learner("LogisticRegression"),
+        "XGBoost": Learner("XGBClassifier"),
+        "two-layer": find_model("TM-STK5").learner.params["final_estimator"],
+    }
+
+
+def by_products(model: Model) -> Iterator[tuple[str, Model]]:
+    """Yield the records that cost little more once this model is fitted, and that chapters use."""
+    if not model.learner.members:
+        yield "growth", model
+        return
+    twins = [*model.members().values(), *model.leave_one_out().values()]
+    if model.family == "VT":
+        soft = model.voting("soft")
+        yield "votes", soft
+        yield from (("histogram", member) for member in soft.members().values())
+        for variants in (soft.members(), soft.prefixes(), model.voting("hard").prefixes()):
+            twins += variants.values()
+    else:
+        twins += [model.with_params(final_estimator=last) for last in meta_learners().values()]
+    yield from (("tally", twin) for twin in twins)
+
+
+def published(name: str) -> pd.DataFrame:
+    """Return one of the paper's tables, such as ``"table3"``."""
+    return pd.read_csv(DATA / "published" / f"{name}.csv")

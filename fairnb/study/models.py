@@ -1,0 +1,88 @@
+"""A model: a learner on one dataset's inputs. Its methods make twins that differ in one thing."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from fairnb.errors import InputError
+from fairnb.study.datasets import Dataset
+from fairnb.study.learners import Learner
+from fairnb.study.table import Inputs, Training
+
+
+@dataclass(frozen=True)
+class Model:
+    """What to fit. A twin keeps its model's name, which is how contrasts pair them."""
+
+    name: str
+    family: str
+    dataset: Dataset
+    learner: Learner
+    inputs: Inputs
+    training: Training = field(default_factory=Training)
+    #: Where a catalogue entry came from. No result depends on it.
+    source: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
+
+    def with_learner(self, learner: Learner) -> "Model":
+        """Put another learner on the same inputs."""
+        return replace(self, learner=learner)
+
+    def with_params(self, **params: Any) -> "Model":
+        """Set these parameters and keep the others."""
+        return self.with_learner(self.learner.with_params(**params))
+
+    def with_inputs(self, **changes: Any) -> "Model":
+        """Change the ``encoding``, whether inputs are ``scaled``, or the columns to ``drop``."""
+        return replace(self, inputs=replace(self.inputs, **changes))
+
+    def with_training(self, **changes: Any) -> "Model":
+        """Change the rows that the model learns from: see ``Training``."""
+        return replace(self, training=replace(self.training, **changes))
+
+    def members(self) -> dict[str, "Model"]:
+        """Each member of a voter or stack, alone on the same inputs."""
+        return {name: self.with_learner(member) for name, member in self.learner.members.items()}
+
+    def without(self, *names: str) -> "Model":
+        """Leave these members out of a voter or stack."""
+        members = self.learner.members
+        if unknown := [name for name in names if name not in members]:
+            raise InputError(f"{self.name} has no member {unknown}. It has {list(members)}.")
+        kept = {name: member for name, member in members.items() if name not in names}
+        if not kept:
+            raise InputError(f"{self.name} needs at least one member.")
+        twin = self.with_params(estimators=kept)
+        if weights := self.learner.params.get("weights"):
+            weight_of = dict(zip(members, weights, strict=True))
+            return twin.with_params(weights=[weight_of[name] for name in kept])
+        return twin
+
+    def leave_one_out(self) -> dict[str, "Model"]:
+        """The ensemble without each member in turn, by the name of the one left out."""
+        return {name: self.without(name) for name in self.learner.members}
+
+    def prefixes(self) -> dict[str, "Model"]:
+        """The first member, the first two, and so on, by the name of the last one added."""
+        names = list(self.learner.members)
+        return {name: self.without(*names[size:]) for size, name in enumerate(names, start=1)}
+
+    def calibrating(self, *names: str) -> "Model":
+        """Give these members cross-validated sigmoid probabilities."""
+        members = {
+            name: Learner("CalibratedClassifierCV", estimator=member, ensemble=False)
+            if name in names
+            else member
+            for name, member in self.learner.members.items()
+        }
+        return self.with_params(estimators=members)
+
+    def without_probabilities(self) -> list[str]:
+        """Name the members that cannot take part in a soft vote as they are."""
+        members = self.learner.members.items()
+        return [name for name, member in members if member.kind in ("SVC", "NuSVC")]
+
+    def voting(self, rule: str) -> "Model":
+        """Vote ``"hard"`` or ``"soft"``. A soft vote calibrates members with no probabilities."""
+        if rule == self.learner.params.get("voting", "hard"):
+            return self
+        voter = self.calibrating(*self.without_probabilities()) if rule == "soft" else self
+        return voter.with_params(voting=rule)

@@ -1,0 +1,129 @@
+"""What can be recorded of a fit. Each recorder gives labelled rows of counts, never a row's values."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from fairnb.ensembles.growth import full_size, landmark_sizes, stages
+from fairnb.ensembles.members import root_columns
+from fairnb.errors import InputError
+from fairnb.measure import reference
+from fairnb.measure.consistency import Consistency, consistency
+from fairnb.measure.tally import Tallier
+from fairnb.study.learners import Learner
+from fairnb.study.table import Inputs, encode
+from fairnb.study.workbench import Workbench
+
+Rows = dict[str, Any]
+
+
+def _tally(bench: Workbench, learner: Learner) -> Rows:
+    selected, rows = bench.predict(learner), bench.validation
+    tallies = {"test": bench.tally(bench.on_test(selected))}
+    if len(rows):
+        tallies["validation"] = Tallier(bench.label[rows], bench.group[rows])(selected[: len(rows)])
+    return tallies
+
+
+def _growth(bench: Workbench, learner: Learner) -> Rows:
+    model = bench.fitted(learner)
+    if not (size := full_size(model)):
+        raise InputError(f"{learner.kind} is neither boosted nor bagged, so it does not grow.")
+    curve = stages(model, bench.X_test, landmark_sizes(size), (bench.X_train, bench.y_train))
+    return {str(size): bench.tally(flags) for size, flags in curve}
+
+
+def _votes(bench: Workbench, voter: Learner) -> Rows:
+    """Tally, in place of the selected rows, those that are tied or that soft voting changes."""
+    margin = bench.on_test(bench.margin(voter))
+    soft = bench.on_test(bench.predict(voter.with_params(voting="soft")))
+    return {
+        "tied": bench.tally(margin == 0),
+        "changed": bench.tally((margin > 0) != soft),
+        "ties_favorable": bench.tally(margin >= 0),
+    }
+
+
+def _histogram(bench: Workbench, learner: Learner) -> Rows:
+    """Count the test rows in each tenth of the favorable label's probability."""
+    favorable = bench.on_test(bench.output(learner, "predict_proba"))[:, 1]
+    # Rounding keeps a neighbours' share such as 3/5 out of the bin below.
+    bins = np.minimum(np.floor(np.round(favorable * 10, 6)), 9).astype(int)
+    return {"test": np.bincount(bins, minlength=10)}
+
+
+def _roots(bench: Workbench, learner: Learner) -> Rows:
+    """For each feature: the trees whose root splits on it, and all trees."""
+    roots = root_columns(bench.fitted(learner))
+    splits = Counter(bench.column_features[column] for column in roots if column >= 0)
+    return {feature: [splits[feature], len(roots)] for feature in bench.table.features}
+
+
+def _shuffled(bench: Workbench, learner: Learner) -> Rows:
+    """Tally the predictions with each feature in turn shuffled among the test rows."""
+    order = np.random.default_rng(bench.random_state).permutation(len(bench.test))
+    tallies = {}
+    for feature in dict.fromkeys(bench.column_features):
+        own = np.array(bench.column_features) == feature
+        rows = np.where(own, bench.X_test[order], bench.X_test)
+        tallies[feature] = bench.tally(bench.fitted(learner).predict(rows) == 1)
+    return tallies
+
+
+def _equalized_odds(bench: Workbench, learner: Learner) -> Rows:
+    """Post-process the test predictions. There is no tally if the validation rows cannot."""
+    selected, rows = bench.predict(learner), bench.validation
+    fit_on = (bench.label[rows], selected[: len(rows)], bench.group[rows])
+    if len(set(zip(bench.label[rows], bench.group[rows], strict=True))) < 4:
+        return {}
+    flipped = reference.equalized_odds(
+        fit_on, bench.on_test(selected), bench.group[bench.test], bench.random_state
+    )
+    return {"test": bench.tally(flipped)}
+
+
+def _paired(
+    bench: Workbench, learner: Learner, *, distance: str, scale: bool, codes: bool, ignore: list[str]
+) -> Consistency:
+    features = bench.table.features.drop(columns=ignore)
+    if codes:
+        points = encode(features, Inputs("ordinal"), bench.train)[0][bench.test]
+    else:
+        points = features.iloc[bench.test]
+    selected = bench.on_test(bench.predict(learner))
+    return consistency(points, selected, bench.group[bench.test], metric=distance, scale=scale)
+
+
+def _neighbours(bench: Workbench, learner: Learner, *, groups: list[str], **pairing: Any) -> Rows:
+    """For each group: rows not selected that agree and differ with their neighbour, then selected."""
+    pairs = _paired(bench, learner, **pairing).pairs
+    cells = (2 * pairs["prediction"] + ~pairs["agree"]).to_numpy()
+    table, privileged = bench.table, bench.group[bench.test]
+    members = {"all": np.ones_like(privileged), "privileged": privileged}
+    for column in groups:
+        levels = table.groups if column == table.protected else table.features[column]
+        for level in sorted(levels.dropna().unique()):
+            members[f"{column}: {level}"] = levels.eq(level).to_numpy()[bench.test]
+    return {name: np.bincount(cells[rows], minlength=4) for name, rows in members.items()}
+
+
+def _violations(bench: Workbench, learner: Learner, **pairing: Any) -> Rows:
+    """The first few selected rows whose neighbour was not: both positions in the table."""
+    pairs = _paired(bench, learner, **pairing).pairs
+    first = pairs[pairs["prediction"] & ~pairs["agree"]].head(3)[["row", "neighbour"]].to_numpy()
+    return {str(number): bench.test[pair] for number, pair in enumerate(first, start=1)}
+
+
+RECORDERS: dict[str, Callable[..., Rows]] = {
+    "tally": _tally,
+    "growth": _growth,
+    "votes": _votes,
+    "histogram": _histogram,
+    "roots": _roots,
+    "shuffled": _shuffled,
+    "equalized_odds": _equalized_odds,
+    "neighbours": _neighbours,
+    "violations": _violations,
+}

@@ -1,0 +1,116 @@
+"""Answer requests from stored results, and fit the rest in parallel, keeping each as it comes."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from joblib import Parallel, delayed
+from tqdm import tqdm
+
+from fairnb.errors import FitError
+from fairnb.study import shipped
+from fairnb.study.datasets import Dataset
+from fairnb.study.jobs import Job, Key, Outcome, Record, Request, carry_out, plan
+from fairnb.study.store import Cache
+
+if TYPE_CHECKING:
+    from fairnb.study.cluster import Cluster
+
+_BAR = "Fitting {desc}: {percentage:3.0f}%|{bar:24}| {elapsed} so far, {remaining} left"
+
+
+class Runner:
+    """Fits on ``jobs`` local processes (by default one a core), or on a Dask ``scheduler``.
+
+    With ``refit_since``, a time, only results fitted after it are reused.
+    """
+
+    def __init__(
+        self, jobs: int | None = None, scheduler: str | None = None, refit_since: float = 0
+    ) -> None:
+        self.jobs, self.scheduler, self.refit_since = jobs, scheduler, refit_since
+        #: The results that this runner has fitted.
+        self.fitted: set[Key] = set()
+        self._cluster: Cluster | None = None
+
+    def stored(self, keys: Iterable[Key]) -> dict[Key, Record]:
+        """Return the results that need no fit: shipped ones first, then the cache's."""
+        wanted = set(keys)
+        found = {} if self.refit_since else shipped.read(wanted)
+        if missing := wanted - found.keys():
+            found |= Cache().read(missing, self.refit_since)
+        return found
+
+    def fit(self, requests: Sequence[Request], extras: Sequence[Request] = ()) -> dict[Key, Record]:
+        """Fit and store. A request that fails is raised at the end; an extra that fails is not."""
+        cache, records, failures = Cache(), {}, {}
+        cache.write({})  # Fail now, not after the first long fit.
+        with closing(self.outcomes([*requests, *extras])) as outcomes:
+            for outcome in outcomes:
+                cache.write(outcome.records)
+                self.fitted.update(outcome.records)
+                records |= outcome.records
+                failures |= outcome.failures
+        reasons = {
+            f"{request.model.name} on {request.model.dataset.name}": failures[request.key]
+            for request in requests
+            if request.key in failures
+        }
+        if reasons:
+            lines = "".join(f"\n  {model}: {reason}" for model, reason in reasons.items())
+            raise FitError(f"These models could not be fitted; all other results are kept.{lines}")
+        return records
+
+    def outcomes(self, requests: Sequence[Request]) -> Generator[Outcome, None, None]:
+        """Fit, longest first, and yield each job's outcome. Nothing is read from or put in a store."""
+        work = plan(requests)
+        rows = {dataset: len(dataset.load().features) for dataset, _ in work}
+        work.sort(key=lambda item: -item[1].cost * rows[item[0]])
+        effort = {key: job.cost * rows[data] / len(job.tasks) for data, job in work for key in job.tasks}
+        title = ", ".join(dict.fromkeys(dataset.name for dataset in rows))
+        total = sum(effort.values()) + 1e-3  # Rounding must not carry the bar past its end.
+        with tqdm(desc=title, total=total, bar_format=_BAR, smoothing=0, file=sys.stderr) as bar:
+            for outcome in self._on_cluster(work) if self.scheduler else self._locally(work):
+                yield outcome
+                bar.update(sum(effort[key] for key in [*outcome.records, *outcome.failures]))
+
+    def _locally(self, work: list[tuple[Dataset, Job]]) -> Iterator[Outcome]:
+        parallel = Parallel(
+            1 if len(work) == 1 else self.jobs or -1,
+            return_as="generator_unordered",
+            batch_size=1,
+            max_nbytes=None,
+            initializer=_end_with,
+            initargs=(os.getpid(),),
+        )
+        try:
+            yield from parallel(delayed(carry_out)(job, dataset.load()) for dataset, job in work)
+        except BrokenExecutor as error:
+            raise FitError(
+                "A worker process died, most often for lack of memory. Finished results are kept; "
+                "run again with fewer --jobs or a lower max_rows."
+            ) from error
+
+    def _on_cluster(self, work: list[tuple[Dataset, Job]]) -> Iterator[Outcome]:
+        from fairnb.study.cluster import Cluster
+
+        self._cluster = self._cluster or Cluster(str(self.scheduler))
+        return self._cluster.outcomes(work)
+
+
+def _end_with(parent: int) -> None:
+    """End this worker when its parent is killed, which gives the parent no chance to end it."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    # On Windows a virtual environment's launcher stands between the two.
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,68 @@
+"""The user's cache of results: one SQLite file, which a killed or concurrent run cannot spoil."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+
+from fairnb.errors import StoreError
+from fairnb.paths import cache_folder
+from fairnb.study.jobs import Key, Record
+
+FORMAT = 1
+_SCHEMA = """CREATE TABLE IF NOT EXISTS results (
+    experiment TEXT NOT NULL, seed INTEGER NOT NULL, split INTEGER NOT NULL, record TEXT NOT NULL,
+    PRIMARY KEY (experiment, seed, split))"""
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class Cache:
+    """Results that were fitted on this machine."""
+
+    def __init__(self) -> None:
+        self.path = cache_folder() / "results.sqlite"
+
+    def read(self, keys: Iterable[Key], written_since: float = 0) -> dict[Key, Record]:
+        """Return those of the results that are there."""
+        query = "SELECT record FROM results WHERE experiment = ? AND seed = ? AND split = ?"
+        with self._connection() as database:
+            rows = {key: database.execute(query, key).fetchone() for key in keys}
+            records = {key: json.loads(row[0]) for key, row in rows.items() if row}
+        return {k: r for k, r in records.items() if r.get("written", 0) >= written_since}
+
+    def write(self, records: Mapping[Key, Record]) -> None:
+        """Keep all of these results, or none."""
+        rows = [(*key, json.dumps({**r, "written": time.time()})) for key, r in records.items()]
+        with self._connection() as database:
+            database.execute("BEGIN IMMEDIATE")
+            database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", rows)
+            database.execute("COMMIT")
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        elsewhere = "set FAIRNB_CACHE to another folder"
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self.path, timeout=120, isolation_level=None)) as database:
+                (found,) = database.execute("PRAGMA user_version").fetchone()
+                if found > FORMAT:
+                    raise StoreError(
+                        f"The cache {self.path} has format {found}, from a newer fairnb; this one "
+                        f"reads format {FORMAT}. Upgrade fairnb, or {elsewhere}."
+                    )
+                if found == 0:
+                    database.executescript(
+                        f"BEGIN IMMEDIATE; {_SCHEMA}; PRAGMA user_version = {FORMAT}; COMMIT"
+                    )
+                yield database
+        except (sqlite3.Error, OSError, json.JSONDecodeError) as error:
+            if isinstance(error, ValueError) or getattr(error, "sqlite_errorcode", 0) in _DAMAGED:
+                raise StoreError(
+                    f"The cache {self.path} is damaged ({error}), and was left as it is. "
+                    f"Move it aside to start a new one, or {elsewhere}."
+                ) from error
+            raise StoreError(
+                f"The cache {self.path} cannot be written ({error}). Its results are kept. "
+                f"Free some space or fix its permissions, or {elsewhere}."
+            ) from error

@@ -1,0 +1,218 @@
+"""A chapter's handle on the data: choose models, run them on every split, and get tables back."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from numbers import Integral
+from typing import Any
+
+import pandas as pd
+
+from fairnb.errors import InputError
+from fairnb.measure.metrics import BIAS_COLUMNS, SCORES, metrics
+from fairnb.measure.tally import COUNTS
+from fairnb.study import catalogue
+from fairnb.study.cards import MAX_ROWS, find_datasets
+from fairnb.study.datasets import BUILT_IN, Dataset
+from fairnb.study.jobs import Key, Record, Request
+from fairnb.study.learners import canonical
+from fairnb.study.models import Model
+from fairnb.study.profiles import Profile, profile_of
+from fairnb.study.runner import Runner
+
+#: A model, a mapping from an arm's name to models, or a list of either.
+Arms = Model | Mapping[Any, Any] | Iterable[Any]
+_RUN = ["dataset", "family", "model", "arm", "repeat"]
+
+
+def whole_number(name: str, value: Any, least: int) -> int:
+    """Return the value, or refuse it."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) < 2**63:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    return int(value)
+
+
+def _flatten(arms: Arms, arm: Any = "as given") -> Iterator[tuple[Any, Model]]:
+    if isinstance(arms, Model):
+        yield arm, arms
+    elif isinstance(arms, Mapping):
+        for name, models in arms.items():
+            yield from _flatten(models, name)
+    elif isinstance(arms, str):
+        raise InputError(f"Pass models, not the text {arms!r}: try study.named({arms!r}).")
+    else:
+        for models in arms:
+            yield from _flatten(models, arm)
+
+
+class Study:
+    """Datasets and splits on which to run models. Stored results are reused, and new ones kept.
+
+    Parameters
+    ----------
+    datasets : list of str, or one comma-separated str
+        ``titanic``, ``adult``, ``bank``, ``german``, or paths of dataset cards.
+    repeats, seed : int
+        How many splits, and the seed of the splits and of every learner.
+    measure : str
+        The bias that verdicts use: ``total_bias``, ``signed_total``, or one fairness metric.
+    max_rows : int
+        A card's table with more rows than this is sampled.
+    jobs : int, optional
+        Local processes; by default ``FAIRNB_JOBS``, or one a core.
+    scheduler : str, optional
+        The address of a Dask scheduler to fit on; by default ``FAIRNB_SCHEDULER``.
+    refit : bool
+        Ignore stored results.
+    """
+
+    def __init__(
+        self,
+        datasets: str | Sequence[Any] = tuple(BUILT_IN),
+        *,
+        repeats: int = 10,
+        seed: int = 0,
+        measure: str = "total_bias",
+        max_rows: int = MAX_ROWS,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        refit: bool = False,
+    ) -> None:
+        if measure not in BIAS_COLUMNS:
+            raise InputError(f"No measure {measure!r}. Choose from: {', '.join(BIAS_COLUMNS)}.")
+        self.repeats = whole_number("repeats", repeats, 1)
+        self.seed = whole_number("seed", seed, 0)
+        #: The column of runs that holds ``measure``; lower is fairer.
+        self.bias = BIAS_COLUMNS[measure]
+        self.datasets = find_datasets(datasets, whole_number("max_rows", max_rows, 100))
+        if jobs is None and os.environ.get("FAIRNB_JOBS"):
+            jobs = int(os.environ["FAIRNB_JOBS"])
+        self.runner = Runner(
+            None if jobs is None else whole_number("jobs", jobs, 1),
+            scheduler or os.environ.get("FAIRNB_SCHEDULER"),
+            time.time() if refit else float(os.environ.get("FAIRNB_REFIT") or 0),
+        )
+        #: Every result that was asked for, and every table that ``run`` returned.
+        self.used: dict[Key, Record] = {}
+        self.runs: list[pd.DataFrame] = []
+
+    @property
+    def own(self) -> list[Dataset]:
+        """The datasets that came from cards."""
+        return [dataset for dataset in self.datasets if dataset.name not in BUILT_IN]
+
+    def profile(self, dataset: Dataset) -> Profile:
+        """Return a dataset's columns and groups."""
+        return profile_of(dataset)
+
+    def models(self, *families: str) -> list[Model]:
+        """Return the benchmark's models of these families, or of all seven."""
+        return _of([m for d in self.datasets for m in catalogue.catalogue_of(d)], families)
+
+    def defaults(self, *families: str) -> list[Model]:
+        """Return the library-default models of these families, or of all and ``"LGBM"``."""
+        return _of([m for d in self.datasets for m in catalogue.defaults_of(d)], families)
+
+    def named(self, name: str, family: str | None = None) -> Model:
+        """Return a catalogue model or, if its dataset was not chosen, the first of its family."""
+        model = catalogue.find_model(name, family)
+        return model if model.dataset in self.datasets else self.models(model.family)[0]
+
+    def run(self, arms: Arms, record: str = "tally", *, repeats: int | None = None) -> pd.DataFrame:
+        """Return one row a model, arm and split, with its metrics and its tally.
+
+        ``arms`` is a list of models, or a mapping from each arm's name to its models. Where a
+        record holds several tallies, the column ``rows`` says which. ``log_di`` is the finite one
+        that totals use, and ``half_person`` and ``degenerate`` flag where that mattered.
+        """
+        runs = self.record(record, arms, COUNTS, repeats=repeats)
+        tallies = runs[list(COUNTS)].to_numpy(int)
+        # The training rows' favorable labels are the table's less the test rows'.
+        in_training = runs.pop("n_favorable") - tallies[:, [2, 3, 6, 7]].sum(axis=1)
+        runs["majority"] = (2 * in_training > runs["n_train"]).astype(int)
+        runs = pd.concat([runs, pd.DataFrame(metrics(tallies, finite=True))], axis=1)
+        if record == "tally":
+            self.runs.append(runs)
+        return runs
+
+    def growth(self, arms: Arms, *, repeats: int | None = None) -> pd.DataFrame:
+        """Like ``run``, with one row for each ``size`` of a boosted or bagged model."""
+        runs = self.run(arms, "growth", repeats=repeats)
+        return runs.assign(size=runs.pop("rows").astype(int))
+
+    def record(
+        self,
+        name: str,
+        arms: Arms,
+        columns: Sequence[Any],
+        *,
+        repeats: int | None = None,
+        **options: Any,
+    ) -> pd.DataFrame:
+        """Return any recorder's counts as ``columns``, one line for each of its ``rows``."""
+        asked = [
+            (arm, Request(name, model, self.seed, split, canonical(options)))
+            for arm, model in _flatten(arms)
+            for split in range(repeats or self.repeats)
+        ]
+        self._collect([request for _, request in asked])
+        lines = []
+        for arm, request in asked:
+            model, record = request.model, self.used[request.key]
+            run = (model.dataset.name, model.family, model.name, arm, request.split)
+            facts = (*_split_sizes(model), record["unconverged"])
+            lines += [(*run, label, *facts, *row) for label, row in record["rows"].items()]
+        notes = ("n_train", "n_test", "n_favorable", "unconverged")
+        return pd.DataFrame(lines, columns=[*_RUN, "rows", *notes, *columns])
+
+    def _collect(self, requests: list[Request]) -> None:
+        self.used |= self.runner.stored({request.key for request in requests} - self.used.keys())
+        if not (missing := [request for request in requests if request.key not in self.used]):
+            return
+        benchmark_models = set(self.models())
+        extras = [
+            Request(record, twin, request.seed, request.split)
+            for request in missing
+            if request.record == "tally" and request.model in benchmark_models
+            for record, twin in catalogue.by_products(request.model)
+        ]
+        there = self.runner.stored(extra.key for extra in extras)
+        records = self.runner.fit(missing, [extra for extra in extras if extra.key not in there])
+        self.used |= {request.key: records[request.key] for request in missing}
+
+
+def _of(models: list[Model], families: Sequence[str]) -> list[Model]:
+    known = list(dict.fromkeys(model.family for model in models))
+    if unknown := [family for family in families if family not in known]:
+        raise InputError(f"No family {unknown}. Choose from: {', '.join(known)}.")
+    return [model for model in models if not families or model.family in families]
+
+
+@cache
+def _split_sizes(model: Model) -> tuple[int, int, int]:
+    """Return the rows outside and inside the test set, and how many rows have the label."""
+    profile = profile_of(model.dataset)
+    seen = profile.rows * model.training.train_percent // 100
+    return seen, profile.rows - seen, profile.favorable_rows
+
+
+def benchmark(
+    datasets: str | Sequence[Any] = tuple(BUILT_IN),
+    *,
+    repeats: int = 10,
+    seed: int = 0,
+    **settings: Any,
+) -> pd.DataFrame:
+    """Score the paper's 42 models on each built-in dataset, and seven defaults on any other.
+
+    Stored results are reused, and the rest are fitted in parallel and kept. ``settings`` may be
+    ``max_rows``, ``jobs``, ``scheduler`` and ``refit``, as for :class:`Study`.
+
+    Returns one row a model and split: ``dataset``, ``family``, ``model``, ``repeat``, the entries
+    of :func:`fairnb.score`, and the flags ``half_person`` and ``degenerate``. So that means exist,
+    ``log_di`` counts half a person where one group has nobody selected, and is 0 where both do.
+    """
+    study = Study(datasets, repeats=repeats, seed=seed, **settings)
+    columns = ["dataset", "family", "model", "repeat", *SCORES, "half_person", "degenerate"]
+    return study.run(study.models())[columns]
