@@ -15,3 +15,8 @@ DATA = ROOT / "data"
 def cache_folder() -> Path:
     """Return the folder for fitted results and downloads."""
     return Path(os.environ.get("FAIRNB_CACHE") or platformdirs.user_cache_dir("fairnb"))
+
+
+def working_folder() -> Path:
+    """Return where relative paths start. A chapter runs in a copy, away from the user's files."""
+    return Path(os.environ.get("FAIRNB_WORKDIR", ""))

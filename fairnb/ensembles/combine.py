@@ -24,7 +24,9 @@ def vote_margin(votes: Sequence[Flags], weights: Weights = None) -> NDArray[np.f
     """Return the second class's lead in a hard vote: it wins above zero, and zero is a tie."""
     first, second = np.zeros((2, len(votes[0])))
     # Two running sums, so that fractional weights round as they do in scikit-learn.
-    for vote, weight in zip(votes, np.ones(len(votes)) if weights is None else weights, strict=True):
+    for vote, weight in zip(
+        votes, np.ones(len(votes)) if weights is None else weights, strict=True
+    ):
         second += weight * vote
         first += weight * ~vote
     return second - first

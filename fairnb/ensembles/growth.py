@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 
@@ -63,7 +62,9 @@ def running_mean_votes(probabilities: Iterable[NDArray[Any]]) -> Iterator[Flags]
         yield total[:, 1] / size > total[:, 0] / size
 
 
-def stages(model: Any, X: Any, sizes: Sequence[int], train: tuple[Any, Any] | None = None) -> Stages:
+def stages(
+    model: Any, X: Any, sizes: Sequence[int], train: tuple[Any, Any] | None = None
+) -> Stages:
     """Yield the predictions at each of the rising ``sizes``. ``train`` is for ``why_refits``."""
     if why_refits(model):
         assert train is not None

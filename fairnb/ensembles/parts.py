@@ -147,7 +147,9 @@ def _stack(model: Any, rows: Rows, train: Train) -> Parts:
         if not model.passthrough:
             return columns
         is_sparse = sparse.issparse(X)
-        return sparse.hstack([columns, X], format=X.format) if is_sparse else np.hstack([columns, X])
+        return (
+            sparse.hstack([columns, X], format=X.format) if is_sparse else np.hstack([columns, X])
+        )
 
     def predict(chosen: Subset) -> Flags:
         final = clone(model.final_estimator_).fit(meta_inputs(training, chosen, X_train), y_train)
@@ -176,7 +178,8 @@ def _bagged(model: Any, rows: Rows) -> Parts:
     step = max(1000, _BLOCK_CELLS // size)
     blocks = (slice(start, start + step) for start in range(0, X.shape[0], step))
     threads = min(effective_n_jobs(model.n_jobs), 4)
-    alone, grown, without = sum(Parallel(threads, prefer="threads")(map(delayed(tallies), blocks)))
+    counted = Parallel(threads, prefer="threads")(map(delayed(tallies), blocks))
+    alone, grown, without = np.sum(counted, axis=0)
     return Parts(dict(enumerate(alone)), dict(enumerate(grown, start=1)), dict(enumerate(without)))
 
 

@@ -1,24 +1,31 @@
 """Input checks, tallies, metrics and statistics. This layer knows no estimators and no files."""
 
-from fairnb.measure.association import associations, chi_square
-from fairnb.measure.contrasts import contrast, estimate, ranks
+from fairnb.measure.association import association_test, associations
+from fairnb.measure.contrasts import against_each, contrast, each_against, estimate, ranks
 from fairnb.measure.metrics import BIAS_PARTS, METRICS
+from fairnb.measure.pairing import PAIR_COUNTS, violation_rates
 from fairnb.measure.resampling import sampling_sd, spread_statistic
 from fairnb.measure.tradeoffs import choose, leveling_down, pareto_front
-from fairnb.measure.verdicts import judge
+from fairnb.measure.verdicts import decisive, judge, magnitude
 
 __all__ = [
     "BIAS_PARTS",
     "METRICS",
+    "PAIR_COUNTS",
+    "against_each",
+    "association_test",
     "associations",
-    "chi_square",
     "choose",
     "contrast",
+    "decisive",
+    "each_against",
     "estimate",
     "judge",
     "leveling_down",
+    "magnitude",
     "pareto_front",
     "ranks",
     "sampling_sd",
     "spread_statistic",
+    "violation_rates",
 ]

@@ -17,13 +17,17 @@ def entropy(share: NDArray[np.float64] | float) -> NDArray[np.float64]:
 
 def information_gain(column: pd.Series, label: Flags) -> float:
     """Return the bits that the best single split of a column tells about the label."""
-    cells = pd.Series(label, column.index).groupby(column, dropna=False).agg(["sum", "size", "mean"])
+    cells = (
+        pd.Series(label, column.index).groupby(column, dropna=False).agg(["sum", "size", "mean"])
+    )
     if not pd.api.types.is_numeric_dtype(column):
         # The best two-way partition of levels is a cut in their order by rate.
         cells = cells.sort_values("mean")
     left, left_true = (cells[name].to_numpy().cumsum()[:-1] for name in ("size", "sum"))
     right, right_true = len(label) - left, label.sum() - left_true
-    remaining = (left * entropy(left_true / left) + right * entropy(right_true / right)) / len(label)
+    remaining = (left * entropy(left_true / left) + right * entropy(right_true / right)) / len(
+        label
+    )
     whole = entropy(float(label.mean()))
     return float(whole - remaining.min(initial=whole))
 
@@ -46,6 +50,18 @@ def chi_square(first: pd.Series, second: pd.Series) -> dict[str, float]:
     test = contingency.chi2_contingency(table, correction=False)
     strength = contingency.association(table) if min(table.shape) > 1 else 0.0
     return {"chi_square": test.statistic, "dof": test.dof, "p": test.pvalue, "cramers_v": strength}
+
+
+def association_test(first: pd.Series, second: pd.Series, draws: int = 2000) -> dict[str, float]:
+    """Give ``chi_square``, with Cramér's V as an ``estimate`` and its 95% bootstrap interval."""
+    table = pd.crosstab(_levels(first), _levels(second)).to_numpy()
+    samples = np.random.default_rng(0).multinomial(len(first), table.ravel() / len(first), draws)
+    shares = samples.reshape(-1, *table.shape) / len(first)
+    expected = shares.sum(axis=1, keepdims=True) * shares.sum(axis=2, keepdims=True)
+    phi_squared = ((shares - expected) ** 2 / np.where(expected, expected, 1)).sum(axis=(1, 2))
+    low, high = np.percentile(np.sqrt(phi_squared / (min(table.shape) - 1)), [2.5, 97.5])
+    test = chi_square(first, second)
+    return {"estimate": test.pop("cramers_v"), "low": low, "high": high, **test}
 
 
 def associations(frame: pd.DataFrame) -> pd.DataFrame:

@@ -73,7 +73,7 @@ def contrast(
     them; and how many of the ``runs`` were ``half_person``, ``degenerate`` or ``left_out``.
     """
     by, measures, baselines, rows = as_list(by), as_list(measures), as_list(baseline), []
-    if absent := [name for name in (arm, *baselines) if not runs[on].eq(name).any()]:
+    if len(runs) and (absent := [n for n in (arm, *baselines) if not runs[on].eq(n).any()]):
         raise InputError(f"No runs have {on} {absent}. There are: {list(runs[on].unique())}.")
     for keys, group in runs.groupby(by, sort=False):
         ours, theirs = group[group[on] == arm], group[group[on].isin(baselines)]
@@ -87,7 +87,9 @@ def contrast(
             for side in (first, second)
         )
         both = pd.concat([ours, theirs])
-        rules = {rule: int(both[rule].sum()) for rule in ("half_person", "degenerate") if rule in both}
+        rules = {
+            rule: int(both[rule].sum()) for rule in ("half_person", "degenerate") if rule in both
+        }
         for name in measures:
             ranks = scott_knott(pd.DataFrame({"arm": first[name], "baseline": second[name]}))
             rows.append(
@@ -103,7 +105,29 @@ def contrast(
                     "left_out": int(both[name].isna().sum()),
                 }
             )
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows, columns=None if rows else [*by, "measure", "estimate", "low", "high"])
+
+
+def against_each(runs: pd.DataFrame, arm: Any, *, on: str = "arm", **options: Any) -> pd.DataFrame:
+    """Contrast ``arm`` with every other value of ``on``, which the column ``rival`` names."""
+    rivals = [rival for rival in runs[on].unique() if rival != arm]
+    tables = [
+        contrast(runs[runs[on].isin([arm, rival])], arm, rival, on=on, **options).assign(
+            rival=rival
+        )
+        for rival in rivals
+    ]
+    return pd.concat(tables or [contrast(runs[:0], arm, arm).assign(rival="")], ignore_index=True)
+
+
+def each_against(runs: pd.DataFrame, baseline: Any, **options: Any) -> pd.DataFrame:
+    """Contrast every other arm with ``baseline``. The column ``arm`` names it."""
+    tables = [
+        contrast(runs[runs["arm"].isin([arm, baseline])], arm, baseline, **options).assign(arm=arm)
+        for arm in runs["arm"].unique()
+        if arm != baseline
+    ]
+    return pd.concat(tables, ignore_index=True)
 
 
 def ranks(runs: pd.DataFrame, metrics: Names, *, on: str = "family") -> pd.DataFrame:

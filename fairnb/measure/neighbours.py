@@ -15,7 +15,7 @@ _BLOCK_CELLS = 4_000_000
 
 
 def as_points(X: Any, scale: bool) -> Matrix:
-    """Turn a table into coordinates: numbers as they are, and one 0/1 column for each text level."""
+    """Turn a table into coordinates: numbers as they are, and a 0/1 column for each level."""
     frame = pd.DataFrame(X.toarray() if sparse.issparse(X) else X).infer_objects()
     if frame.shape[1] == 0:
         raise InputError("X has no columns.")

@@ -19,8 +19,8 @@ def pareto_front(points: pd.DataFrame, bias: str) -> pd.Series:
     accuracy, unfairness, dataset = (
         points[name].to_numpy()[:, None] for name in ("accuracy", bias, "dataset")
     )
-    as_good = (dataset.T == dataset) & (accuracy.T >= accuracy) & (unfairness.T <= unfairness)
-    better = (accuracy.T > accuracy) | (unfairness.T < unfairness)
+    as_good = (dataset == dataset.T) & (accuracy <= accuracy.T) & (unfairness >= unfairness.T)
+    better = (accuracy < accuracy.T) | (unfairness > unfairness.T)
     return ~(as_good & better).any(axis=1) & points[bias].notna()
 
 

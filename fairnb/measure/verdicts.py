@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fairnb.errors import InputError
+from fairnb.measure.contrasts import Names
 
 CLAIMS = ("negative", "positive", "nonzero", "no claim", "not applicable")
 
@@ -47,3 +48,25 @@ def judge(
     sides = [side(low, high, null) for low, high in zip(rows["low"], rows["high"], strict=True)]
     verdicts = list(map(_verdict, claims, sides, ~np.isnan(rows["low"].to_numpy(float))))
     return rows.assign(null=null, claim=claims, side=sides, verdict=verdicts)
+
+
+def decisive(effects: pd.DataFrame, end: str, *, by: Names = "dataset") -> pd.DataFrame:
+    """Keep the one effect of each group that settles a claim about all of them.
+
+    All effects are positive if the ``"lowest"`` is; some are positive if the ``"highest"`` is.
+    """
+    sign = {"lowest": 1, "highest": -1}[end]
+    near, far = np.sort(sign * effects[["low", "high"]].to_numpy(float), axis=1).T
+    # An interval wholly past zero comes first, then the one that reaches furthest that way.
+    order = np.lexsort((sign * effects["estimate"].to_numpy(float), near, ~(far < 0)))
+    return effects.iloc[order].drop_duplicates(by).sort_index()
+
+
+def magnitude(effects: pd.DataFrame) -> pd.DataFrame:
+    """Flip the negative effects, to judge a claim that they are small either way."""
+    flip = effects["estimate"] < 0
+    return effects.assign(
+        estimate=effects["estimate"].abs(),
+        low=effects["low"].mask(flip, -effects["high"]),
+        high=effects["high"].mask(flip, -effects["low"]),
+    )

@@ -1,1 +1,1 @@
-"""Checks parameters, executes chapters and builds the site. Knows nothing of fairness."""
+"""Check parameters, execute notebooks and build the site. This layer knows nothing of fairness."""

@@ -1,8 +1,8 @@
 """Datasets, models, the parallel runner and stored results. This layer draws nothing."""
 
-from fairnb.study.catalogue import published
+from fairnb.study.catalogue import designs, meta_learners, published
 from fairnb.study.learners import Learner
 from fairnb.study.models import Model
 from fairnb.study.study import Study
 
-__all__ = ["Learner", "Model", "Study", "published"]
+__all__ = ["Learner", "Model", "Study", "designs", "meta_learners", "published"]

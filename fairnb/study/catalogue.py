@@ -83,6 +83,35 @@ def meta_learners() -> dict[str, Learner]:
     }
 
 
+def designs(dataset: Dataset) -> dict[str, Model]:
+    """Return designs from the paper's Table IV, which hold back a quarter of the training rows."""
+    xgb, adb, gbc, rf, et, voter, stack, _ = defaults_of(dataset)
+    variants = {
+        "XGB": xgb,
+        "XGB, depth 2": xgb.with_depth(2),
+        "XGB, depth 10": xgb.with_depth(10),
+        "XGB, 25 rounds": xgb.with_params(n_estimators=25),
+        "XGB, 400 rounds": xgb.with_params(n_estimators=400),
+        "XGB, DART": xgb.with_params(booster="dart", rate_drop=0.5, n_estimators=50),
+        "XGB, linear": xgb.with_params(booster="gblinear"),
+        "ADB": adb,
+        "ADB, depth 3": adb.with_depth(3),
+        "GBC": gbc,
+        "GBC, half the rows": gbc.with_params(subsample=0.5),
+        "RF": rf,
+        "RF, depth 8": rf.with_depth(8),
+        "RF, no bootstrap": rf.with_params(bootstrap=False),
+        "ET": et,
+        "ET, bootstrap": et.with_params(bootstrap=True),
+        "VT, hard": voter,
+        "VT, soft": voter.voting("soft"),
+        "VT, no dt or knn": voter.voting("soft").without("dt", "knn"),
+    }
+    for name, last in meta_learners().items():
+        variants[f"STK, {name}"] = stack.with_params(final_estimator=last)
+    return {name: model.with_training(validation_percent=25) for name, model in variants.items()}
+
+
 def by_products(model: Model) -> Iterator[tuple[str, Model]]:
     """Yield the records that cost little more once this model is fitted, and that chapters use."""
     if not model.learner.members:

@@ -18,7 +18,9 @@ from fairnb.study.table import Table
 try:
     from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
 except ImportError as error:
-    raise ClusterError("A scheduler needs Dask: install fairnb with its `cluster` extra.") from error
+    raise ClusterError(
+        "A scheduler needs Dask: install fairnb with its `cluster` extra."
+    ) from error
 
 CONNECT_SECONDS = 5
 # Thread limits and warning filters belong to a whole process, so it runs one job at a time.

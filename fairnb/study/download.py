@@ -26,7 +26,7 @@ def bank_file() -> Path:
 
 
 def fetch(url: str, member: str, sha256: str, path: Path) -> None:
-    """Download a zip and keep one member at ``path``, which appears only if its checksum is right."""
+    """Download a zip and keep one member at ``path``, but only if its checksum is right."""
     import pooch
 
     def download_member(url: str, target: str, _: object) -> None:

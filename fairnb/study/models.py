@@ -38,6 +38,18 @@ class Model:
         """Change the rows that the model learns from: see ``Training``."""
         return replace(self, training=replace(self.training, **changes))
 
+    def with_depth(self, depth: int) -> "Model":
+        """Limit the depth of a boosted or bagged model's trees."""
+        if self.learner.kind.endswith("AdaBoostClassifier"):
+            tree = self.learner.params.get("estimator", Learner("DecisionTreeClassifier"))
+            return self.with_params(estimator=tree.with_params(max_depth=depth))
+        return self.with_params(max_depth=depth)
+
+    def at_most(self, trees: int) -> "Model":
+        """Cap the trees or rounds of a model whose library's default is 100."""
+        is_larger = self.learner.params.get("n_estimators", 100) > trees
+        return self.with_params(n_estimators=trees) if is_larger else self
+
     def members(self) -> dict[str, "Model"]:
         """Each member of a voter or stack, alone on the same inputs."""
         return {name: self.with_learner(member) for name, member in self.learner.members.items()}

@@ -1,4 +1,4 @@
-"""What can be recorded of a fit. Each recorder gives labelled rows of counts, never a row's values."""
+"""What can be recorded of a fit: labelled rows of counts, and never a table's values."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -85,7 +85,13 @@ def _equalized_odds(bench: Workbench, learner: Learner) -> Rows:
 
 
 def _paired(
-    bench: Workbench, learner: Learner, *, distance: str, scale: bool, codes: bool, ignore: list[str]
+    bench: Workbench,
+    learner: Learner,
+    *,
+    distance: str,
+    scale: bool,
+    codes: bool,
+    ignore: list[str],
 ) -> Consistency:
     features = bench.table.features.drop(columns=ignore)
     if codes:
@@ -97,7 +103,7 @@ def _paired(
 
 
 def _neighbours(bench: Workbench, learner: Learner, *, groups: list[str], **pairing: Any) -> Rows:
-    """For each group: rows not selected that agree and differ with their neighbour, then selected."""
+    """For each group, the counts of ``measure.pairing.PAIR_COUNTS``."""
     pairs = _paired(bench, learner, **pairing).pairs
     cells = (2 * pairs["prediction"] + ~pairs["agree"]).to_numpy()
     table, privileged = bench.table, bench.group[bench.test]

@@ -48,7 +48,9 @@ class Runner:
 
     def fit(self, requests: Sequence[Request], extras: Sequence[Request] = ()) -> dict[Key, Record]:
         """Fit and store. A request that fails is raised at the end; an extra that fails is not."""
-        cache, records, failures = Cache(), {}, {}
+        records: dict[Key, Record] = {}
+        failures: dict[Key, str] = {}
+        cache = Cache()
         cache.write({})  # Fail now, not after the first long fit.
         with closing(self.outcomes([*requests, *extras])) as outcomes:
             for outcome in outcomes:
@@ -67,11 +69,13 @@ class Runner:
         return records
 
     def outcomes(self, requests: Sequence[Request]) -> Generator[Outcome, None, None]:
-        """Fit, longest first, and yield each job's outcome. Nothing is read from or put in a store."""
+        """Fit, longest first, and yield each job's outcome. No store is read or written."""
         work = plan(requests)
         rows = {dataset: len(dataset.load().features) for dataset, _ in work}
         work.sort(key=lambda item: -item[1].cost * rows[item[0]])
-        effort = {key: job.cost * rows[data] / len(job.tasks) for data, job in work for key in job.tasks}
+        effort = {
+            key: job.cost * rows[data] / len(job.tasks) for data, job in work for key in job.tasks
+        }
         title = ", ".join(dict.fromkeys(dataset.name for dataset in rows))
         total = sum(effort.values()) + 1e-3  # Rounding must not carry the bar past its end.
         with tqdm(desc=title, total=total, bar_format=_BAR, smoothing=0, file=sys.stderr) as bar:

@@ -7,6 +7,7 @@ from functools import cache
 from numbers import Integral
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from fairnb.errors import InputError
@@ -23,12 +24,18 @@ from fairnb.study.runner import Runner
 
 #: A model, a mapping from an arm's name to models, or a list of either.
 Arms = Model | Mapping[Any, Any] | Iterable[Any]
+#: A recorder's name, alone or with its options.
+Recording = str | tuple[str, dict[str, Any]]
 _RUN = ["dataset", "family", "model", "arm", "repeat"]
 
 
 def whole_number(name: str, value: Any, least: int) -> int:
     """Return the value, or refuse it."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) < 2**63:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) < 2**63
+    ):
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
     return int(value)
 
@@ -86,6 +93,14 @@ class Study:
         #: The column of runs that holds ``measure``; lower is fairer.
         self.bias = BIAS_COLUMNS[measure]
         self.datasets = find_datasets(datasets, whole_number("max_rows", max_rows, 100))
+        #: The arguments that results depend on.
+        self.parameters = {
+            "datasets": datasets,
+            "repeats": repeats,
+            "seed": seed,
+            "measure": measure,
+            **({"max_rows": max_rows} if self.own else {}),
+        }
         if jobs is None and os.environ.get("FAIRNB_JOBS"):
             jobs = int(os.environ["FAIRNB_JOBS"])
         self.runner = Runner(
@@ -98,9 +113,9 @@ class Study:
         self.runs: list[pd.DataFrame] = []
 
     @property
-    def own(self) -> list[Dataset]:
-        """The datasets that came from cards."""
-        return [dataset for dataset in self.datasets if dataset.name not in BUILT_IN]
+    def own(self) -> list[str]:
+        """The names of the datasets that came from cards."""
+        return [dataset.name for dataset in self.datasets if dataset.name not in BUILT_IN]
 
     def profile(self, dataset: Dataset) -> Profile:
         """Return a dataset's columns and groups."""
@@ -119,20 +134,29 @@ class Study:
         model = catalogue.find_model(name, family)
         return model if model.dataset in self.datasets else self.models(model.family)[0]
 
+    def cases(self, name: str, family: str | None = None) -> list[Model]:
+        """Return ``named(name)``, and the model of its family on each of the user's own tables."""
+        first = self.named(name, family)
+        others = [m for m in self.models(first.family) if m.dataset.name in self.own]
+        return [first, *(model for model in others if model != first)]
+
     def run(self, arms: Arms, record: str = "tally", *, repeats: int | None = None) -> pd.DataFrame:
         """Return one row a model, arm and split, with its metrics and its tally.
 
         ``arms`` is a list of models, or a mapping from each arm's name to its models. Where a
         record holds several tallies, the column ``rows`` says which. ``log_di`` is the finite one
         that totals use, and ``half_person`` and ``degenerate`` flag where that mattered.
+        ``lift`` is accuracy above always guessing the training rows' ``majority`` label.
         """
-        runs = self.record(record, arms, COUNTS, repeats=repeats)
+        runs = self.record(arms, record, COUNTS, repeats=repeats)
         tallies = runs[list(COUNTS)].to_numpy(int)
         # The training rows' favorable labels are the table's less the test rows'.
-        in_training = runs.pop("n_favorable") - tallies[:, [2, 3, 6, 7]].sum(axis=1)
-        runs["majority"] = (2 * in_training > runs["n_train"]).astype(int)
+        favorable = tallies[:, [2, 3, 6, 7]].sum(axis=1)
+        runs["majority"] = (2 * (runs.pop("n_label") - favorable) > runs["n_train"]).astype(int)
         runs = pd.concat([runs, pd.DataFrame(metrics(tallies, finite=True))], axis=1)
-        if record == "tally":
+        base_rate = favorable / tallies.sum(axis=1)
+        runs["lift"] = runs["accuracy"] - np.where(runs["majority"], base_rate, 1 - base_rate)
+        if record in ("tally", "equalized_odds"):
             self.runs.append(runs)
         return runs
 
@@ -142,34 +166,36 @@ class Study:
         return runs.assign(size=runs.pop("rows").astype(int))
 
     def record(
-        self,
-        name: str,
-        arms: Arms,
-        columns: Sequence[Any],
-        *,
-        repeats: int | None = None,
-        **options: Any,
+        self, arms: Arms, record: Recording, columns: Sequence[Any], *, repeats: int | None = None
     ) -> pd.DataFrame:
         """Return any recorder's counts as ``columns``, one line for each of its ``rows``."""
+        lines = []
+        for arm, request in self.collect(arms, record, repeats=repeats):
+            model = request.model
+            run = (model.dataset.name, model.family, model.name, arm, request.split)
+            rows = self.used[request.key]["rows"].items()
+            lines += [(*run, label, *_split_sizes(model), *row) for label, row in rows]
+        return pd.DataFrame(
+            lines, columns=[*_RUN, "rows", "n_train", "n_test", "n_label", *columns]
+        )
+
+    def collect(
+        self, arms: Arms, *records: Recording, repeats: int | None = None
+    ) -> list[tuple[Any, Request]]:
+        """Find or make several records with one fit a model and split. Return what was asked."""
+        named = [(record, {}) if isinstance(record, str) else record for record in records]
         asked = [
             (arm, Request(name, model, self.seed, split, canonical(options)))
             for arm, model in _flatten(arms)
+            for name, options in named
             for split in range(repeats or self.repeats)
         ]
-        self._collect([request for _, request in asked])
-        lines = []
-        for arm, request in asked:
-            model, record = request.model, self.used[request.key]
-            run = (model.dataset.name, model.family, model.name, arm, request.split)
-            facts = (*_split_sizes(model), record["unconverged"])
-            lines += [(*run, label, *facts, *row) for label, row in record["rows"].items()]
-        notes = ("n_train", "n_test", "n_favorable", "unconverged")
-        return pd.DataFrame(lines, columns=[*_RUN, "rows", *notes, *columns])
+        self.used |= self.runner.stored({request.key for _, request in asked} - self.used.keys())
+        if missing := [request for _, request in asked if request.key not in self.used]:
+            self._fit(missing)
+        return asked
 
-    def _collect(self, requests: list[Request]) -> None:
-        self.used |= self.runner.stored({request.key for request in requests} - self.used.keys())
-        if not (missing := [request for request in requests if request.key not in self.used]):
-            return
+    def _fit(self, missing: list[Request]) -> None:
         benchmark_models = set(self.models())
         extras = [
             Request(record, twin, request.seed, request.split)
@@ -194,7 +220,9 @@ def _split_sizes(model: Model) -> tuple[int, int, int]:
     """Return the rows outside and inside the test set, and how many rows have the label."""
     profile = profile_of(model.dataset)
     seen = profile.rows * model.training.train_percent // 100
-    return seen, profile.rows - seen, profile.favorable_rows
+    privileged = int(profile.groups.query("privileged")["rows"].sum())
+    labelled = privileged if model.training.predict_group else profile.favorable_rows
+    return seen, profile.rows - seen, labelled
 
 
 def benchmark(

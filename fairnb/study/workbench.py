@@ -21,7 +21,9 @@ _RECOMBINABLE = {"estimators", "voting", "weights", "final_estimator"}
 class Workbench:
     """Fits learners on the training rows, and assembles voters and stacks from their outputs."""
 
-    def __init__(self, table: Table, inputs: Inputs, training: Training, seed: int, repeat: int) -> None:
+    def __init__(
+        self, table: Table, inputs: Inputs, training: Training, seed: int, repeat: int
+    ) -> None:
         self.table = table
         self.train, self.validation, self.test = split_rows(table, training, seed, repeat)
         self.random_state = random_state(seed, repeat)

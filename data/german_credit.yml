@@ -1,0 +1,7 @@
+# German credit, described as you would describe your own table.
+format: 1
+table: german.csv
+label: risk
+favorable: 1
+protected: sex
+privileged: male

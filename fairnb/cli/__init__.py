@@ -1,0 +1,22 @@
+"""The ``fairnb`` command. Exit codes: 0 done, 1 failed, 2 wrong input, 130 interrupted."""
+
+import sys
+from collections.abc import Sequence
+
+from fairnb.cli.arguments import parser
+from fairnb.errors import FairnbError, InputError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and turn the errors that we expect into a message and an exit code."""
+    options = parser().parse_args(arguments)
+    try:
+        from fairnb.cli.commands import COMMANDS  # Only now, so that --help is instant.
+
+        return COMMANDS[options.command](options) or 0
+    except (FairnbError, OSError) as error:
+        print(f"fairnb: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        print("\nfairnb: interrupted. Finished fits are kept; run again to go on.", file=sys.stderr)
+        return 130

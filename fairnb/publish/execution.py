@@ -1,0 +1,78 @@
+"""Execute one notebook with papermill, and leave it free of anything that differs between runs."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
+
+from fairnb.errors import BuildError, InputError
+from fairnb.publish.parameters import declared
+
+
+class _ThisPython(AsyncKernelManager):
+    """Runs this interpreter, whichever ``python3`` kernel the user has installed."""
+
+    def __init__(self, **settings: Any) -> None:
+        specs = KernelSpecManager(kernel_dirs=[])
+        transport = "ipc" if os.name == "posix" else "tcp"
+        super().__init__(kernel_spec_manager=specs, transport=transport, **settings)
+
+    async def _async_launch_kernel(self, kernel_cmd: list[str], **settings: Any) -> None:
+        await super()._async_launch_kernel(kernel_cmd, **settings)
+        # nbclient answers Ctrl-C by asking the busy kernel to stop. Ending it is certain.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._interrupt)
+
+    def _interrupt(self, *_: Any) -> None:
+        raise KeyboardInterrupt
+
+
+def execute(path: Path, values: Mapping[str, Any]) -> None:
+    """Execute a notebook in place and in its folder, with those values that it declares."""
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    own = {name: value for name, value in values.items() if name in declared(path)}
+    try:
+        notebook = papermill.execute_notebook(
+            path,
+            None,
+            own,
+            cwd=path.parent,
+            kernel_name="python3",
+            kernel_manager_class=_ThisPython,
+            progress_bar=False,
+            request_save_on_cell_execute=False,
+            log_output=True,
+            stderr_file=sys.stderr,
+        )
+    except papermill.PapermillExecutionError as error:
+        if error.ename == InputError.__name__:
+            raise InputError(f"In chapter {path.stem}: {error.evalue}") from error
+        raise BuildError(f"Chapter {path.stem} failed: {error.ename}: {error.evalue}") from error
+    except DeadKernelError as error:
+        raise BuildError(f"Chapter {path.stem} failed: its kernel died.") from error
+    nbformat.write(_tidy(notebook), path)
+
+
+def _tidy(notebook: Any) -> Any:
+    for name in ("papermill", "widgets"):
+        notebook.metadata.pop(name, None)
+    notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
+    for cell in notebook.cells:
+        for name in ("papermill", "execution"):
+            cell.metadata.pop(name, None)
+        if not cell.metadata.get("tags"):
+            cell.metadata.pop("tags", None)
+        elif "injected-parameters" in cell.metadata.tags:
+            cell.id = "injected-parameters"
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+    return notebook

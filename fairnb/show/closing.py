@@ -1,0 +1,42 @@
+"""A chapter's last lines: the command that reruns it, and what it reused and fitted."""
+
+import hashlib
+import json
+import shlex
+from typing import Any
+
+from fairnb.measure.contrasts import as_list
+from fairnb.show.text import emit, escape, say
+from fairnb.study import journal
+from fairnb.study.study import Study
+
+
+def rerun(study: Study, chapter: str, **knobs: Any) -> None:
+    """Show the command that gives this page. A knob set to None is one that it does not have."""
+    command = ["fairnb", "run", chapter]
+    for name, value in {**study.parameters, **knobs}.items():
+        if value is not None:
+            text = (
+                str(value).lower()
+                if isinstance(value, bool)
+                else ",".join(map(str, as_list(value)))
+            )
+            command += ["-p", name, text]
+    # With this on the page, nbval notices a changed count that rounding would hide.
+    counts = json.dumps([[*key, study.used[key]["rows"]] for key in sorted(study.used)])
+    fingerprint = hashlib.sha256(counts.encode()).hexdigest()[:12]
+    evidence = f"It rests on {len(study.used):,} results, whose fingerprint is {fingerprint}."
+    line = shlex.join(command)
+    emit(f'<pre class="command">{escape(line)}</pre><p>{evidence}</p>', f"{line}\n{evidence}")
+    journal.write(study, chapter)
+
+
+def usage(study: Study) -> None:
+    """Say how many results were reused and fitted. Tag the cell ``nbval-ignore-output``."""
+    fitted = len(study.runner.fitted & study.used.keys())
+    versions = sorted({record["versions"] for record in study.used.values()})
+    mixed = f"The results mix library versions: {'; '.join(versions)}. Use --refit for one set."
+    say(
+        f"This run reused {len(study.used) - fitted:,} stored results and fitted {fitted:,}.",
+        mixed if len(versions) > 1 else "",
+    )

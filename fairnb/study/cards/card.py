@@ -1,0 +1,101 @@
+"""The dataset card: a small YAML file that says what a table's columns mean."""
+
+import os
+from dataclasses import MISSING, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from fairnb.errors import InputError
+
+FORMAT = 1
+CARD_SUFFIXES = (".yml", ".yaml")
+LISTS = ("privileged", "drop", "missing")
+
+
+@dataclass(frozen=True)
+class Card:
+    """A card's keys. Every value is text, so that ``no`` or ``01`` mean what the table holds."""
+
+    table: Path
+    label: str
+    favorable: str
+    protected: str
+    privileged: tuple[str, ...]
+    drop: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    separator: str = ""
+    decimal: str = ""
+    thousands: str = ""
+    encoding: str = ""
+    header_row: str = ""
+    sheet: str = ""
+
+    def __post_init__(self) -> None:
+        if self.header_row and not (self.header_row.isdecimal() and int(self.header_row) > 0):
+            raise InputError(
+                f"header_row counts lines from 1, so it cannot be {self.header_row!r}."
+            )
+        if self.decimal not in ("", ".", ","):
+            raise InputError(f"decimal must be '.' or ',', not {self.decimal!r}.")
+        if self.thousands not in {"", ".", ",", " ", "'"} - {self.decimal or "."}:
+            raise InputError(
+                f"thousands cannot be {self.thousands!r}. Use a comma, a point, a space or an "
+                "apostrophe, other than the decimal mark."
+            )
+        if len(self.separator) > 1 and self.separator not in ("tab", r"\t"):
+            raise InputError(f"separator must be one character or 'tab', not {self.separator!r}.")
+        if self.label.strip() == self.protected.strip():
+            raise InputError(f"{self.label!r} cannot be both the label and the protected column.")
+
+    @classmethod
+    def read(cls, path: Path) -> "Card":
+        """Read a card. Its table's path is relative to the card."""
+        try:
+            entries = yaml.load(path.read_bytes(), _TextLoader)
+        except (OSError, yaml.YAMLError) as error:
+            raise InputError(
+                f"Cannot read the card {path}: {error}"
+                + ('\nQuote values such as ">=25".' if isinstance(error, yaml.YAMLError) else "")
+            ) from error
+        if not isinstance(entries, dict):
+            raise InputError(f"{path} is not a dataset card: it should hold `key: value` lines.")
+        if (found := entries.pop("format", str(FORMAT))) != str(FORMAT):
+            raise InputError(
+                f"{path} has card format {found}, and this fairnb reads format {FORMAT}. "
+                "Upgrade fairnb."
+            )
+        keys = [field.name for field in fields(cls)]
+        if unknown := [key for key in entries if key not in keys]:
+            raise InputError(f"{path} has an unknown key {unknown[0]!r}. Keys: {', '.join(keys)}.")
+        required = [field.name for field in fields(cls) if field.default is MISSING]
+        if absent := [key for key in required if not entries.get(key)]:
+            raise InputError(f"{path} needs a value for: {', '.join(absent)}.")
+        values = {key: _value(key, value, path) for key, value in entries.items()}
+        return cls(**{**values, "table": path.parent / Path(values["table"]).expanduser()})
+
+    def as_yaml(self, folder: Path) -> str:
+        """Return the text of this card, for a file in ``folder``."""
+        values = {key: list(v) if key in LISTS else v for key, v in vars(self).items() if v}
+        table = Path(os.path.relpath(self.table.resolve(), folder.resolve())).as_posix()
+        entries = {"format": FORMAT, **values, "table": table}
+        return yaml.safe_dump(entries, sort_keys=False, allow_unicode=True)
+
+
+class _TextLoader(yaml.BaseLoader):
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        keys = [key.value for key, _ in node.value]
+        if twice := [key for key in keys if keys.count(key) > 1]:
+            raise InputError(
+                f"The card gives {twice[0]!r} twice. For several values, write [a, b]."
+            )
+        return super().construct_mapping(node, deep)
+
+
+def _value(key: str, value: Any, path: Path) -> Any:
+    values = value if key in LISTS and isinstance(value, list) else [value]
+    if not all(isinstance(each, str) for each in values):
+        wanted = "one value or a list of values" if key in LISTS else "one value"
+        raise InputError(f"In {path}, {key} must be {wanted}, not {value!r}.")
+    return tuple(filter(None, values)) if key in LISTS else value

@@ -1,0 +1,118 @@
+"""Decide what a column of text holds: numbers, dates, levels, or nothing to learn from."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from fairnb.errors import InputError
+from fairnb.measure.inputs import listing
+from fairnb.measure.neighbours import MAX_LEVELS
+from fairnb.study.cards.card import Card
+
+ALWAYS_MISSING = ("", "?")
+# Among numbers these can only mean a gap. Among words they may be levels, and are kept.
+_GAPS = ("na", "n/a", "#n/a", "nan", "null", "none", "nat", "<na>", "-", "--", "–", "—", ".")
+_FEW_LEVELS = 20
+_SPACES = "\u00a0\u202f"
+_UNIT = rf"[$€£¥][ {_SPACES}]?|[ {_SPACES}]?[%$€£¥]$"
+_NUMBER_LIKE = rf"\(?[-+]?[\d.,'’ {_SPACES}]*\d(?:[eE][-+]?\d+)?[-)]?"
+_ISO_DATE = r"\d{4}-\d\d-\d\d(?:[T ].*)?"
+_OTHER_DATE = r"\d{1,4}[-/. ](?:\d\d?|[A-Za-z]{3,9})[-/. ]\d{1,4}(?:[T ,].*)?"
+
+
+class Column(NamedTuple):
+    """A column's values, or None if it is left out, and what a reader should be told of it."""
+
+    values: pd.Series | None
+    notes: list[str]
+
+
+def as_numbers(cells: pd.Series, card: Card) -> pd.Series:
+    """Parse what is a number in the card's notation, and make the rest NaN."""
+    text = cells.str.replace("−", "-").str.replace(_UNIT, "", regex=True)
+    mark = re.escape(card.decimal or ".")
+    if card.thousands:
+        group = {" ": f"[ {_SPACES}]", "'": "['’]"}.get(card.thousands, re.escape(card.thousands))
+        grouped = text.str.fullmatch(rf"[-+]?\d{{1,3}}(?:{group}\d{{3}})+(?:{mark}\d*)?")
+        text = text.mask(grouped, text.str.replace(group, "", regex=True))
+    plain = text.str.fullmatch(rf"[-+]?(?:\d+{mark}?\d*|{mark}\d+)(?:[eE][-+]?\d+)?")
+    numbers = text.where(plain).str.replace(",", ".").astype(float)
+    return numbers.where(np.isfinite(numbers))
+
+
+def understand(cells: pd.Series, card: Card) -> Column:
+    """Turn one feature's cells into numbers or levels."""
+    missing = cells.isin([*ALWAYS_MISSING, *card.missing])
+    gaps = missing | cells.str.lower().isin(_GAPS)
+    filled = cells[~gaps]
+    numbers = as_numbers(filled, card)
+    notes = []
+    if len(filled) and numbers.notna().all():
+        _refuse_ambiguous_points(filled, card)
+        values, missing = numbers.reindex(cells.index), gaps
+        if _is_id(numbers):
+            return Column(None, ["is left out: it numbers the rows."])
+    elif len(filled) and filled.str.fullmatch(_ISO_DATE).all():
+        dates = pd.to_datetime(filled, format="ISO8601", utc=True, errors="coerce")
+        days = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds() / 86400
+        values = days.reindex(cells.index)
+        missing, notes = values.isna(), ["holds dates, which count as days since 1970."]
+    elif filled.str.fullmatch(_OTHER_DATE).mean() > 0.9:
+        return Column(None, ["is left out: write its dates as 2024-01-31 to have them used."])
+    else:
+        notes = _check_not_numbers(filled, numbers)
+        values = cells.mask(missing).astype("category")
+        levels = len(values.cat.categories)
+        if levels > min(MAX_LEVELS, max(_FEW_LEVELS, len(cells) / 2)):
+            return Column(None, [f"is left out: with {levels:,} levels it is an id or free text."])
+
+    if values.nunique() < 2:
+        return Column(None, ["is left out: it does not vary."])
+    if missing.any():
+        markers = listing(sorted(cells[missing].unique())).replace("''", "an empty cell")
+        notes.append(
+            f"has {missing.sum():,} missing cell(s), filled from training rows: {markers}."
+        )
+    return Column(values, notes)
+
+
+def _is_id(numbers: pd.Series) -> bool:
+    if not numbers.is_unique or not (numbers % 1 == 0).all():
+        return False
+    is_named_so = re.search(r"(?i:(^|[\W_])id$|^unnamed)|[a-z](Id|ID)$", str(numbers.name))
+    return bool(is_named_so) or (numbers.is_monotonic_increasing and len(numbers) > _FEW_LEVELS)
+
+
+def _refuse_ambiguous_points(filled: pd.Series, card: Card) -> None:
+    """Stop at a column such as 950, 1.200, 12.500, whose points may group thousands."""
+    pointed = filled.str.contains(".", regex=False)
+    if card.decimal or not pointed.any() or pointed.all():
+        return
+    if filled.str.fullmatch(r"-?(?:[1-9]\d{0,2}\.\d{3}|\d{1,3})").all():
+        raise InputError(
+            f"In column {filled.name!r}, {filled[pointed].iloc[0]!r} could be a fraction or "
+            "thousands. Set the option `decimal` to '.', or to ',' with `thousands` '.'."
+        )
+
+
+def _check_not_numbers(filled: pd.Series, numbers: pd.Series) -> list[str]:
+    """Refuse to take numbers for levels, unless they are as few as in 0, 1, 2, 3+."""
+    odd = filled[numbers.isna()]
+    number_like = odd.str.replace(_UNIT, "", regex=True).str.fullmatch(_NUMBER_LIKE)
+    share = (numbers.count() + number_like.sum()) / max(1, len(filled))
+    if share > 0.9 and number_like.any():
+        raise InputError(
+            f"Column {filled.name!r} holds numbers such as {listing(odd[number_like].unique(), 3)} "
+            "that cannot be read. Set the option `decimal` to ',' for decimal commas, or "
+            "`thousands` to the mark between thousands; or `drop` the column."
+        )
+    if numbers.nunique() > _FEW_LEVELS and (share > 0.9 or odd.nunique() <= 5):
+        raise InputError(
+            f"Column {filled.name!r} holds numbers, but also {listing(odd.unique(), 5)}. "
+            "List those under the option `missing`, correct them, or `drop` the column."
+        )
+    if share > 0.5:
+        return [f"is read as levels, because beside numbers it holds {listing(odd.unique(), 3)}."]
+    return []

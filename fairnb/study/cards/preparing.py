@@ -1,0 +1,163 @@
+"""From cells of text to a table: the label, the groups, a sample and the features."""
+
+import operator
+import re
+
+import numpy as np
+import pandas as pd
+
+from fairnb.errors import InputError
+from fairnb.measure.association import entropy, information_gain
+from fairnb.measure.inputs import listing
+from fairnb.measure.neighbours import MAX_LEVELS
+from fairnb.measure.tally import Flags
+from fairnb.study.cards.card import Card
+from fairnb.study.cards.columns import ALWAYS_MISSING, as_numbers, understand
+from fairnb.study.table import Table
+
+MIN_ROWS = 40
+MIN_OF_EACH_LABEL = 10
+MAX_INPUTS = 3_000
+_COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+
+
+def prepare(cells: pd.DataFrame, card: Card, max_rows: int) -> Table:
+    """Make the table that models are fitted on, with a note on everything that was decided."""
+    label, protected = card.label.strip(), card.protected.strip()
+    rows_read, notes = len(cells), []
+    for name in (label, protected):
+        unknown = cells[name].isin([*ALWAYS_MISSING, *card.missing])
+        if unknown.any():
+            notes.append(f"{unknown.sum():,} row(s) are left out, having no value for {name!r}.")
+            cells = cells[~unknown]
+
+    labels = _merged(cells[label], notes)
+    if labels.nunique() != 2:
+        raise InputError(
+            f"The label {label!r} must take two values, but holds {listing(labels.unique())}. "
+            "If one of them means unknown, list it under the option `missing`."
+        )
+    favorable = _matching(labels, [card.favorable], "favorable")
+    groups, privileged, protected_values = _groups(cells[protected], card, notes)
+
+    rows = np.arange(len(cells))
+    if len(rows) > max_rows:
+        rows = np.sort(np.random.default_rng(0).choice(rows, max_rows, replace=False))
+        notes.append(f"A seeded sample of {max_rows:,} of {len(cells):,} rows is used (max_rows).")
+    favorable, privileged = favorable[rows], privileged[rows]
+    _check_enough(favorable, privileged, sampled=len(rows) < len(cells))
+
+    features = {}
+    dropped = [name.strip() for name in card.drop]
+    if protected in dropped or label in dropped:
+        raise InputError("The option `drop` cannot name the label or the protected column.")
+    for name, column in cells.drop(columns=label).iloc[rows].items():
+        if name == protected:
+            values, said = protected_values.iloc[rows], []
+        elif name in dropped:
+            values, said = None, ["is left out, as the card asks."]
+        else:
+            values, said = understand(column, card)
+            if values is not None and _gives_away(values, favorable):
+                values, said = None, ["is left out: alone it gives away the label of every row."]
+        notes += [f"Column {name!r} {note}" for note in said]
+        if values is not None:
+            features[name] = values
+    frame = pd.DataFrame(features).reset_index(drop=True)
+    _check_width(frame, notes)
+    groups = groups.iloc[rows].reset_index(drop=True)
+    return Table(frame, favorable, privileged, protected, groups, rows_read, notes)
+
+
+def _plain(value: str) -> str:
+    """Reduce a value to what tells it from others: not its case, spaces or a trailing .0."""
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(value.split()).casefold())
+
+
+def _merged(cells: pd.Series, notes: list[str]) -> pd.Series:
+    """Give values that differ only in spelling the commonest of their spellings."""
+    spellings: dict[str, list[str]] = {}
+    for value in (
+        cells.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
+    ):
+        spellings.setdefault(_plain(value), []).append(value)
+    notes += [
+        f"In {cells.name!r}, {listing(same)} count as one value."
+        for same in spellings.values()
+        if len(same) > 1
+    ]
+    return cells.map({value: same[0] for same in spellings.values() for value in same})
+
+
+def _matching(values: pd.Series, wanted: list[str], option: str) -> Flags:
+    present = {_plain(value): value for value in values.unique()}
+    if absent := [value for value in wanted if _plain(value) not in present]:
+        raise InputError(
+            f"{option} {listing(absent)} matches no row. "
+            f"Column {values.name!r} holds {listing(sorted(present.values()))}."
+        )
+    return values.isin([present[_plain(value)] for value in wanted]).to_numpy()
+
+
+def _groups(cells: pd.Series, card: Card, notes: list[str]) -> tuple[pd.Series, Flags, pd.Series]:
+    """Return each row's group, whether it is privileged, and the column as a feature."""
+    rule = re.fullmatch(r"\s*([<>]=?)\s*(-?\d+(?:\.\d+)?)\s*", card.privileged[0])
+    if rule and len(card.privileged) == 1 and not cells.eq(rule[0]).any():
+        feature = as_numbers(cells, card)
+        if feature.isna().any():
+            raise InputError(
+                f"privileged {rule[0]!r} needs numbers, but {cells.name!r} holds "
+                f"{listing(cells[feature.isna()].unique(), 5)}. See the options `missing` and "
+                "`decimal`."
+            )
+        privileged = _COMPARISONS[rule[1]](feature, float(rule[2])).to_numpy()
+        name = rule[1] + rule[2]
+        groups = pd.Series(np.where(privileged, name, f"not {name}"), dtype=str)
+    else:
+        groups = _merged(cells, notes)
+        if groups.nunique() > MAX_LEVELS:
+            raise InputError(
+                f"The protected column {cells.name!r} has {groups.nunique():,} values, past the "
+                f'limit of {MAX_LEVELS}. For numbers, give privileged as a rule such as ">=25".'
+            )
+        privileged = _matching(groups, list(card.privileged), "privileged")
+        feature = groups.astype("category")
+    if privileged.all() or not privileged.any():
+        raise InputError(
+            f"{'Every' if privileged.any() else 'No'} row is privileged, so there is nothing to "
+            f"compare. Column {cells.name!r} holds {listing(sorted(cells.unique()))}."
+        )
+    return groups, privileged, feature
+
+
+def _check_enough(favorable: Flags, privileged: Flags, *, sampled: bool) -> None:
+    remedy = " Raise max_rows." if sampled else ""
+    rarer = min(favorable.sum(), (~favorable).sum())
+    if len(favorable) < MIN_ROWS or rarer < MIN_OF_EACH_LABEL:
+        raise InputError(
+            f"Too few rows: there are {len(favorable):,}, and {rarer} have the rarer label. "
+            f"Models need {MIN_ROWS} rows, and {MIN_OF_EACH_LABEL} of each label.{remedy}"
+        )
+    for group, rows in (("privileged", privileged), ("unprivileged", ~privileged)):
+        if len(set(favorable[rows])) < 2:
+            raise InputError(
+                f"Of the {rows.sum():,} {group} rows, {favorable[rows].sum():,} have the favorable "
+                f"label. Error rates can be compared only if both groups have both labels.{remedy}"
+            )
+
+
+def _gives_away(values: pd.Series, favorable: Flags) -> bool:
+    return information_gain(values, favorable) > float(entropy(favorable.mean())) - 1e-9
+
+
+def _check_width(frame: pd.DataFrame, notes: list[str]) -> None:
+    if frame.shape[1] < 2:
+        raise InputError(
+            " ".join(["No column but the protected one is left to learn from.", *notes])
+        )
+    levels = frame.select_dtypes("category").nunique()
+    if (inputs := frame.shape[1] - len(levels) + levels.sum()) > MAX_INPUTS:
+        raise InputError(
+            f"One column a level makes {inputs:,} inputs, past the limit of {MAX_INPUTS:,}. "
+            f"Use the option `drop` on the widest: {listing(levels.nlargest(5).index)}."
+        )
