@@ -1,0 +1,29 @@
+title: Fairness in ensembles
+author: The fairnb authors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [".*", _build, "**.ipynb_checkpoints"]
+bibtex_bibfiles: [book/references.bib]
+
+# papermill executes the notebooks; Jupyter Book only renders them.
+execute:
+  execute_notebooks: "off"
+
+launch_buttons:
+  notebook_interface: jupyterlab
+
+sphinx:
+  recursive_update: true
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx-mathjax-offline
+    - fairnb.publish.extension
+  config:
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    bibtex_reference_style: author_year
+    # Types in docstrings are prose, such as "array-like", and link to nothing.
+    nitpick_ignore_regex: [["py:(class|obj)", ".*"]]
+    html_context: {default_mode: light}
+    html_theme_options: {navbar_persistent: []}

@@ -48,6 +48,7 @@ def execute(path: Path, values: Mapping[str, Any]) -> None:
             cwd=path.parent,
             kernel_name="python3",
             kernel_manager_class=_ThisPython,
+            extra_arguments=["--log-level=CRITICAL"],
             progress_bar=False,
             request_save_on_cell_execute=False,
             log_output=True,

@@ -31,7 +31,7 @@ def badge(state: str) -> str:
 
 def _reading(row: Mapping[Any, Any]) -> str:
     """Say what was claimed, and what the interval rules out."""
-    if "reading" in row:
+    if isinstance(row.get("reading"), str):
         return row["reading"]
     if pd.isna(row["estimate"]):
         return "The effect is undefined on these splits."

@@ -66,7 +66,7 @@ def verify(sample: int, seed: int, runner: Runner) -> Verification:
         key = list(records)[rng.integers(len(records))]
         stored[key], requests[key] = records[key], Request.from_key(key, dataset)
 
-    for outcome in runner.outcomes(list(requests.values())):
+    for outcome in runner.outcomes(list(requests.values())) if requests else ():
         problems = dict(outcome.failures)
         for key, record in outcome.records.items():
             moved = share_moved(stored[key], record)

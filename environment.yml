@@ -1,0 +1,33 @@
+# In this environment, install fairnb with `pip install --no-deps .`: otherwise pip would lay
+# xgboost-cpu over conda-forge's XGBoost. The reference versions are in uv.lock.
+name: fairnb
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - ipykernel>=6.29
+  - joblib>=1.5
+  - jupyter-book>=1.0.4,<2
+  - lightgbm>=4.7,<5
+  - matplotlib-base>=3.9
+  - nbformat>=5.10
+  - nbval>=0.11
+  - numpy>=2
+  - openpyxl>=3.1
+  - pandas>=3,<4
+  - papermill>=2.7,<3
+  - platformdirs>=4
+  - pooch>=1.8
+  - pyarrow>=17
+  - pytest>=9
+  - pyyaml>=6
+  - scikit-learn=1.9.*
+  - scipy>=1.14
+  - seaborn-base>=0.13
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
+  - xgboost=3.2.*
+  - pip
+  - pip:
+      - aif360>=0.6.1,<0.7
+      - sphinx-mathjax-offline

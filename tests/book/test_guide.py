@@ -1,0 +1,54 @@
+"""Run the commands and the code that the README and the guide show."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from fairnb.study.cards import find_datasets
+from support import REPOSITORY, free_port, loans
+
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "book" / "guide").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p, "(?:bash|python)")], ids=lambda p: p.name
+)
+def test_a_pages_examples_work(page, tmp_path, tmp_path_factory):
+    loans(120).to_csv(tmp_path / "loans.csv", index=False)
+    environment = {
+        **os.environ,
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "FAIRNB_CACHE": str(tmp_path_factory.getbasetemp() / "guide-cache"),
+        "https_proxy": f"http://127.0.0.1:{free_port()}",  # No network.
+    }
+    # `uv run` only picks the environment, and the two headline commands are CI's own steps.
+    lines = [line for block in blocks(page, "bash") for line in block.splitlines()]
+    shell = [
+        line.removeprefix("uv run ") for line in lines if not re.search("pip install|pytest", line)
+    ]
+    commands = [["sh", "-c", line] for line in shell]
+    commands += [[sys.executable, "-c", block] for block in blocks(page, "python")]
+    for command in commands:
+        result = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert result.returncode == 0, result.stderr
+        assert result.stdout.strip()
+
+
+def test_the_guides_card_opens(tmp_path):
+    (text,) = blocks(REPOSITORY / "book" / "guide" / "own_data.md", "yaml")
+    (tmp_path / "loans.yml").write_text(text)
+    loans().assign(branch=[1, 2] * 100).to_csv(tmp_path / "loans.csv", index=False)
+    table = find_datasets([tmp_path / "loans.yml"])[0].load()
+    assert table.privileged.tolist() == loans()["age"].ge(25).tolist()
+    assert "branch" not in table.features

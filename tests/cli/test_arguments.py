@@ -1,0 +1,93 @@
+import shlex
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from fairnb.cli import commands, main
+from fairnb.cli.arguments import parser
+from fairnb.cli.audit_card import card_for
+
+AUDIT = "audit loans.csv --label approved --favorable yes --protected sex"
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_with_no_kernel(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(commands, "execute", lambda *_: pytest.fail("A kernel was started."))
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("build -p repeets 3", "No parameter 'repeets'. Choose from: datasets, repeats"),
+        ("build -p repeats many", "a whole number, not 'many'"),
+        ("build -p repeats 0", "at least 1"),
+        ("build -p repeats 2 -p repeats 3", "given twice"),
+        ("build -p datasets adlut", "titanic, adult, bank, german"),
+        ("build -p datasets absent.yml", "Cannot read the card"),
+        ("build -p measure bias", "total_bias, spd"),
+        ("build -p scale maybe", "true or false"),
+        ("build -p rate_drop 1.5", "between 0 and 1"),
+        ("build -p depths 2,0", "at least 1"),
+        ("build -p voter TM-RF1", "TM-VT1, TM-VT2"),
+        ("build -p withheld gender", "age, workclass"),
+        ("run drat", "benchmark, xgboost_tradeoff"),
+        ("run benchmark -p rate_drop 0.1", "No parameter 'rate_drop'"),
+        ("run benchmark --out loans.csv", "Cannot write in loans.csv"),
+        (AUDIT, "also give --privileged"),
+        (f"{AUDIT} --privileged men", "holds 'female', 'male'"),
+        ("audit loans.yml --label approved", "is a card"),
+    ],
+)
+@pytest.mark.usefixtures("card")
+def test_wrong_input_is_refused_before_any_kernel_starts(command, message, capsys):
+    assert main(shlex.split(command)) == 2
+    output = capsys.readouterr()
+    assert message in output.err
+    assert output.out == ""
+
+
+def test_a_users_notebook_is_not_overwritten(tmp_path):
+    (tmp_path / "benchmark.ipynb").write_text("mine")
+    assert main(["run", "benchmark", "--out", "."]) == 2
+    assert (tmp_path / "benchmark.ipynb").read_text() == "mine"
+
+
+def test_list_shows_parameters_with_their_defaults(capsys):
+    assert main(["list"]) == 0
+    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert lines[0] == "benchmark"
+    assert lines[2] == "repeats 10 How many train-test splits"
+
+
+@pytest.mark.usefixtures("card")
+def test_audit_writes_a_card_and_never_replaces_another():
+    def write(flags):
+        return card_for(parser().parse_args(shlex.split(f"{AUDIT} {flags}")), 20_000)
+
+    paths = [write("--privileged male"), write("--privileged female"), write("--privileged male")]
+    assert [path.name for path in paths] == ["loans.yml", "loans-2.yml", "loans.yml"]
+    assert yaml.safe_load(paths[0].read_text()) == {
+        "format": 1,
+        "table": "../loans.csv",
+        "label": "approved",
+        "favorable": "yes",
+        "protected": "sex",
+        "privileged": ["male"],
+    }
+
+
+@pytest.mark.parametrize(
+    "code", ["import fairnb; fairnb.score", "import fairnb.cli; fairnb.cli.main(['--help'])"]
+)
+def test_nothing_heavy_is_imported_early(code):
+    log = subprocess.run(
+        [sys.executable, "-X", "importtime", "-c", code], capture_output=True, text=True, check=True
+    )
+    imported = {line.split("|")[-1].strip().split(".")[0] for line in log.stderr.splitlines()}
+    assert "fairnb" in imported
+    assert imported.isdisjoint(
+        {"xgboost", "lightgbm", "matplotlib", "seaborn", "aif360", "sklearn"}
+    )

@@ -1,0 +1,239 @@
+import gzip
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import fairnb
+from fairnb import InputError
+from fairnb.study import Study
+from fairnb.study.cards import find_datasets, reading
+from support import loans, write_card
+
+LOANS = loans()
+TEXT = LOANS.to_csv(index=False, lineterminator="\n")
+GROUPED = LOANS.assign(income=LOANS["income"].map("{:,.2f}".format))
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content=LOANS, table="loans.csv", max_rows=20_000, **options):
+        if isinstance(content, pd.DataFrame):
+            content = content.to_csv(index=False)
+        if content is not None:
+            (tmp_path / table).write_bytes(
+                content.encode() if isinstance(content, str) else content
+            )
+        return find_datasets([write_card(tmp_path, table=table, **options)], max_rows)[0].load()
+
+    return read
+
+
+def assert_is_loans(table):
+    expected = LOANS.drop(columns="approved")
+    assert list(table.features) == list(expected)
+    assert table.features.to_numpy().tolist() == expected.to_numpy().tolist()
+    assert table.favorable.tolist() == LOANS["approved"].eq("yes").tolist()
+    assert table.privileged.tolist() == LOANS["sex"].eq("male").tolist()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        TEXT,
+        "\ufeff" + TEXT.replace("\n", "\r\n"),
+        "\n" + TEXT.replace("\n", "\n\n") + ",,,,\n",
+        TEXT.replace("\n", ",\n"),
+        TEXT.replace(",", ", ").replace(",  ", ", "),
+        LOANS.to_csv(index=False, quoting=1),
+        LOANS.to_csv(),
+        *(LOANS.to_csv(index=False, sep=mark) for mark in ";\t|"),
+        LOANS.assign(income=LOANS["income"].map("${}".format)),
+    ],
+    ids=range(11),
+)
+def test_a_file_as_people_save_it_equals_the_clean_one(read, content):
+    assert_is_loans(read(content))
+
+
+def test_other_formats_equal_the_clean_file(read, tmp_path):
+    LOANS.to_parquet(tmp_path / "loans.parquet")
+    with pd.ExcelWriter(tmp_path / "loans.xlsx") as workbook:
+        LOANS.to_excel(workbook, index=False)
+        LOANS.to_excel(workbook, sheet_name="2024", index=False, startrow=2)
+    assert_is_loans(read(gzip.compress(TEXT.encode()), "loans.csv.gz"))
+    assert_is_loans(read(None, "loans.parquet"))
+    assert_is_loans(read(None, "loans.xlsx"))
+    assert_is_loans(read(None, "loans.xlsx", sheet="2024", header_row=3))
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        (LOANS.to_csv(index=False, sep=";", decimal=","), {"decimal": ","}),
+        (GROUPED, {"thousands": ","}),
+        ("Loans of 2024\n\n" + TEXT, {"header_row": 3}),
+        (TEXT.encode("cp1252"), {"encoding": "cp1252"}),
+        (TEXT.encode("utf-16"), {"encoding": "utf-16"}),
+        (LOANS.to_csv(index=False, sep="~"), {"separator": "~"}),
+    ],
+    ids=range(6),
+)
+def test_an_ambiguous_file_names_the_option_that_reads_it(read, content, options):
+    with pytest.raises(InputError, match=f"`{next(iter(options))}`"):
+        read(content)
+    assert_is_loans(read(content, **options))
+
+
+def test_points_that_may_group_thousands_are_not_guessed(read):
+    table = LOANS.assign(debt=["950", "1.200", "12.500", "7"] * 50)
+    with pytest.raises(InputError, match=r"'1\.200' could be a fraction or thousands"):
+        read(table)
+    assert read(table, decimal=".").features["debt"].max() == 950
+
+
+def test_spellings_of_a_label_or_group_are_one_and_the_page_says_so(read):
+    untidy = LOANS.copy()
+    untidy.loc[::5, "sex"] = untidy["sex"].str.upper() + " "
+    untidy.loc[::7, "approved"] = untidy["approved"].str.title()
+    table = read(untidy, privileged="Male")
+    assert_is_loans(table)
+    assert "In 'sex', 'male', 'MALE' count as one value." in table.notes
+
+
+def test_gaps_lose_no_rows_in_silence(read):
+    gappy = LOANS.astype(str)
+    gappy.loc[:2, "income"], gappy.loc[3, "home"] = ["?", "", "NA"], "?"
+    gappy.loc[4, "age"], gappy.loc[198:, "approved"] = "-999", ""
+    table = read(gappy, missing=[-999])
+    assert (table.rows_read, len(table.features)) == (200, 198)
+    assert table.features.isna().sum().to_dict() == {"income": 3, "age": 1, "home": 1, "sex": 0}
+    assert "NA" in table.features["home"].cat.categories
+    assert table.notes[0] == "2 row(s) are left out, having no value for 'approved'."
+    assert table.notes[1].endswith("an empty cell, '?', 'NA'.")
+
+
+@pytest.mark.parametrize(
+    ("values", "why"),
+    [
+        ([f"remark {n * 7 % 200}" for n in range(200)], "id or free text"),
+        (range(200), "numbers the rows"),
+        (LOANS["approved"].map({"yes": 1, "no": 0}), "gives away the label"),
+        ("same", "does not vary"),
+        ("", "does not vary"),
+        (["01/02/2024", "13/02/2024"] * 100, "write its dates as"),
+    ],
+    ids=range(6),
+)
+def test_a_useless_column_is_left_out_with_a_note(read, values, why):
+    table = read(LOANS.assign(extra=values))
+    assert_is_loans(table)
+    (note,) = table.notes
+    assert note.startswith("Column 'extra' is left out")
+    assert why in note
+
+
+def test_dates_count_as_days_and_few_codes_as_levels(read):
+    features = read(
+        LOANS.assign(day=["1970-01-11", "1970-02-01"] * 100, kids=["0", "1", "2", "3+"] * 50)
+    ).features
+    assert features["day"][:2].tolist() == [10, 31]
+    assert features["kids"].cat.categories.tolist() == ["0", "1", "2", "3+"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [(">=42", LOANS["age"] >= 42), ("> 42", LOANS["age"] > 42), ("<42", LOANS["age"] < 42)],
+)
+def test_a_numeric_rule_has_an_exact_boundary(read, rule, expected):
+    assert LOANS["age"].eq(42).any()
+    assert read(protected="age", privileged=rule).privileged.tolist() == expected.tolist()
+
+
+def test_a_large_table_is_sampled_with_a_note(read):
+    table = read(max_rows=100)
+    assert set(table.features["income"]) < set(LOANS["income"])
+    assert (len(table.features), table.notes) == (
+        100,
+        ["A seeded sample of 100 of 200 rows is used (max_rows)."],
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        (LOANS, {"label": "aproved"}, "no column 'aproved'. Its columns are 'income', 'age'"),
+        (LOANS, {"drop": "salary"}, "no column 'salary'"),
+        (LOANS, {"favorable": "y"}, "holds 'no', 'yes'"),
+        (LOANS, {"privileged": "m"}, "holds 'female', 'male'"),
+        (LOANS, {"privileged": ["male", "female"]}, "Every row is privileged"),
+        (LOANS, {"protected": "age", "privileged": ">=1+1"}, "matches no row"),
+        (LOANS, {"privileged": ">=25"}, "needs numbers"),
+        (LOANS, {"label": "home"}, "must take two values"),
+        (LOANS, {"lable": "approved"}, "unknown key 'lable'"),
+        (LOANS, {"format": 2}, "Upgrade fairnb"),
+        (LOANS, {"favorable": ["yes", "no"]}, "favorable must be one value"),
+        (LOANS, {"protected": ""}, "needs a value for: protected"),
+        (LOANS[:30], {}, "Too few rows"),
+        (LOANS[:0], {}, "no rows"),
+        (
+            LOANS.assign(approved=LOANS["approved"].where(LOANS["sex"] == "male", "no")),
+            {},
+            "0 have the favorable",
+        ),
+        (LOANS.assign(age=LOANS["age"].astype(str).replace("42", "n.k.")), {}, "'n.k.'.*`missing`"),
+        (TEXT.replace("home", "age"), {}, "two columns called 'age'"),
+        (TEXT + "1,2,3,4,5,6,7\n", {}, "line 202"),
+        (b"", {}, "Cannot read loans.csv"),
+        (gzip.compress(TEXT.encode())[:300], {"table": "loans.csv.gz"}, "Cannot read"),
+        (b"not a workbook", {"table": "loans.xlsx"}, "Cannot read"),
+        (b"not parquet", {"table": "loans.parquet"}, "Cannot read"),
+        (None, {}, "There is no table"),
+        (",".join(map(str, range(1001))), {}, "past the limit of 1,000"),
+    ],
+    ids=range(24),
+)
+def test_a_wrong_card_or_table_is_refused_with_its_cause(read, content, options, message):
+    with pytest.raises(InputError, match=message):
+        read(content, **options)
+
+
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_CELLS"])
+def test_a_table_past_a_limit_is_refused(read, monkeypatch, limit):
+    monkeypatch.setattr(reading, limit, 500)
+    with pytest.raises(InputError, match="past the limit"):
+        read(loans(seed=5))
+
+
+def test_moving_keeps_results_and_editing_does_not(card, tmp_path, cache):
+    def fits(path):
+        study = Study([path], repeats=1)
+        study.run(study.defaults("XGB")[0].with_depth(2))
+        return len(study.runner.fitted)
+
+    assert fits(card) == 1
+    (moved := tmp_path / "moved").mkdir()
+    shutil.move(tmp_path / "loans.csv", moved / "2024.csv")
+    assert fits(write_card(moved, "other.yml", table="2024.csv")) == 0
+    assert fits(write_card(moved, table="2024.csv", drop="age")) == 1
+    assert fits(write_card(moved, table="2024.csv", favorable="no")) == 1
+    loans(seed=1).to_csv(moved / "2024.csv", index=False)
+    assert fits(moved / "other.yml") == 1
+    stored = (cache / "results.sqlite").read_bytes()
+    assert [
+        value
+        for value in ["rénté", str(tmp_path), *map(str, LOANS["income"])]
+        if f'"{value}'.encode() in stored
+    ] == []
+
+
+def test_odd_names_text_columns_and_a_level_seen_once_can_be_fitted(tmp_path):
+    table = LOANS.assign(income=np.where(LOANS["income"] > 3000, "[high]", "<low>")).drop(
+        columns="age"
+    )
+    table.loc[:9, "home"] = list("abcdefghij")
+    table.rename(columns={"income": "pay [€], {net}"}).to_csv(tmp_path / "loans.csv", index=False)
+    runs = fairnb.benchmark([write_card(tmp_path)], repeats=1, jobs=1)
+    assert runs["family"].tolist() == ["XGB", "ADB", "GBC", "RF", "ET", "VT", "STK"]
+    assert runs["accuracy"].median() > 0.55

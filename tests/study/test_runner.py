@@ -1,0 +1,134 @@
+import json
+
+import pytest
+from pandas.testing import assert_frame_equal
+
+import fairnb
+from fairnb.errors import DownloadError, FitError
+from fairnb.study import Learner, Study, datasets, download, shipped, verification
+from fairnb.study.catalogue import find_model
+from fairnb.study.jobs import Request
+from fairnb.study.runner import Runner
+from support import free_port
+
+
+def small_models(study):
+    return [model.with_params(n_estimators=5) for model in study.defaults("XGB", "RF", "ADB")]
+
+
+def test_the_benchmark_comes_whole_from_stored_results(monkeypatch):
+    monkeypatch.setattr(datasets.Dataset, "load", lambda _: pytest.fail("Rows were read."))
+    runs = fairnb.benchmark()
+    assert len(runs) == len(runs.drop_duplicates(["model", "repeat"])) == 1680
+    assert runs[["accuracy", "spd", "total_bias"]].notna().all(axis=None)
+
+
+def test_stored_results_are_as_the_runner_wrote_them():
+    assert {file.path.stem for file in shipped.files()} >= set(datasets.BUILT_IN)
+    assert [file.path.name for file in shipped.files() if not file.is_as_written] == []
+
+
+def test_a_stored_result_is_reproduced():
+    stored, refitted = (Study("titanic", repeats=2, refit=refit, jobs=1) for refit in (False, True))
+    assert_frame_equal(*(study.run(study.named("TM-RF2")) for study in (stored, refitted)))
+    assert (len(stored.runner.fitted), len(refitted.runner.fitted & refitted.used.keys())) == (0, 2)
+
+
+def test_a_second_run_fits_nothing_and_more_splits_only_the_new_ones():
+    studies = [Study("german", repeats=repeats, seed=7, jobs=1) for repeats in (2, 2, 3)]
+    runs = [study.run(small_models(study)) for study in studies]
+    assert [len(study.runner.fitted) for study in studies] == [6, 0, 3]
+    assert_frame_equal(runs[0], runs[2].query("repeat < 2").reset_index(drop=True))
+
+
+def test_results_do_not_depend_on_the_number_of_workers():
+    one, two = (Study("titanic", repeats=3, seed=7, jobs=jobs, refit=True) for jobs in (1, 2))
+    parallel = two.run(small_models(two)[::-1]).sort_values(["model", "repeat"], ignore_index=True)
+    one.runner.refit_since = float("inf")
+    assert_frame_equal(
+        one.run(small_models(one)).sort_values(["model", "repeat"], ignore_index=True), parallel
+    )
+    assert len(one.runner.fitted) == len(two.runner.fitted) == 9
+
+
+def test_a_failed_fit_names_its_model_and_loses_no_other():
+    study = Study("titanic", repeats=1, seed=7, jobs=1)
+    good = small_models(study)
+    with pytest.raises(FitError, match=r"default-GBC on titanic: .*max_depth"):
+        study.run([study.defaults("GBC")[0].with_depth(-3), *good])
+    again = Study("titanic", repeats=1, seed=7)
+    assert (len(again.run(good)), again.runner.fitted) == (3, set())
+
+
+def test_a_fit_that_does_not_converge_is_counted_in_its_record():
+    study = Study("titanic", repeats=1, seed=7)
+    study.run(study.defaults("RF")[0].with_learner(Learner("LogisticRegression", max_iter=1)))
+    assert [record["unconverged"] for record in study.used.values()] == [1]
+
+
+def test_a_key_holds_what_a_result_depends_on_and_no_more():
+    model = find_model("TM-RF2")
+    key = Request("tally", model, 0, 0).key
+    assert json.loads(key.experiment)["estimator"] == {
+        "class": "RandomForestClassifier",
+        "max_depth": 5,
+    }
+    assert Request.from_key(key, model.dataset).key == key
+    twins = [
+        model,
+        model.with_depth(4),
+        model.with_inputs(scaled=True),
+        model.with_training(balanced=True),
+    ]
+    assert len({Request("tally", twin, 0, 0).key for twin in twins}) == len(twins)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"datasets": "adlut"}, "titanic, adult, bank, german"),
+        ({"datasets": "adult,adult"}, "Two datasets"),
+        ({"datasets": []}, "Choose a dataset"),
+        ({"repeats": 0}, "at least 1"),
+        ({"repeats": 2.5}, "whole number"),
+        ({"seed": -1}, "at least 0"),
+    ],
+)
+def test_wrong_arguments_are_refused(arguments, message):
+    with pytest.raises(fairnb.InputError, match=message):
+        fairnb.benchmark(**arguments)
+
+
+@pytest.mark.parametrize(("moved", "expected"), [(0, (1, 0, 0)), (2, (0, 1, 0)), (3, (0, 0, 1))])
+def test_verify_fails_when_over_one_per_cent_of_the_rows_moved(
+    moved, expected, tmp_path, monkeypatch
+):
+    key = Request("tally", find_model("TM-RF2"), 0, 0).key
+    records = shipped.read([key])
+    tally = records[key]["rows"]["test"]
+    tally[0], tally[1] = tally[0] - moved, tally[1] + moved
+    shipped.write(tmp_path / "titanic.jsonl", records)
+    monkeypatch.setattr(shipped, "files", lambda: [shipped.Shipped(tmp_path / "titanic.jsonl")])
+    result = verification.verify(5, 1, Runner())
+    assert (result.exact, result.close, len(result.failures)) == expected
+
+
+def test_verify_skips_absent_data_and_says_so(monkeypatch):
+    def absent(_):
+        raise DownloadError("No network.")
+
+    bank = [file for file in shipped.files() if file.path.stem == "bank"]
+    monkeypatch.setattr(shipped, "files", lambda: bank)
+    monkeypatch.setattr(datasets.Dataset, "load", absent)
+    assert verification.verify(5, 1, Runner()).skipped == [
+        "Skipped Bank, whose file is absent. No network."
+    ]
+
+
+def test_with_no_network_the_error_names_the_address_and_the_folder(cache, monkeypatch):
+    monkeypatch.delenv("FAIRNB_DATA", raising=False)
+    monkeypatch.setattr(download, "BANK_URL", address := f"http://127.0.0.1:{free_port()}/bank.zip")
+    with pytest.raises(DownloadError) as caught:
+        download.bank_file()
+    assert address in str(caught.value)
+    assert str(cache) in str(caught.value)
