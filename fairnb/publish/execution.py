@@ -2,7 +2,6 @@
 
 import logging
 import os
-import signal
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -26,19 +25,9 @@ class _ThisPython(AsyncKernelManager):
         transport = "ipc" if os.name == "posix" else "tcp"
         super().__init__(kernel_spec_manager=specs, transport=transport, **settings)
 
-    async def _async_launch_kernel(self, kernel_cmd: list[str], **settings: Any) -> None:
-        await super()._async_launch_kernel(kernel_cmd, **settings)
-        # nbclient answers Ctrl-C by asking the busy kernel to stop. Ending it is certain.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, self._interrupt)
-
-    def _interrupt(self, *_: Any) -> None:
-        raise KeyboardInterrupt
-
 
 def execute(path: Path, values: Mapping[str, Any]) -> None:
     """Execute a notebook in place and in its folder, with those values that it declares."""
-    logging.getLogger("papermill").setLevel(logging.ERROR)
     own = {name: value for name, value in values.items() if name in declared(path)}
     try:
         notebook = papermill.execute_notebook(
@@ -51,13 +40,16 @@ def execute(path: Path, values: Mapping[str, Any]) -> None:
             extra_arguments=["--log-level=CRITICAL"],
             progress_bar=False,
             request_save_on_cell_execute=False,
-            log_output=True,
             stderr_file=sys.stderr,
         )
     except papermill.PapermillExecutionError as error:
         if error.ename == InputError.__name__:
             raise InputError(f"In chapter {path.stem}: {error.evalue}") from error
         raise BuildError(f"Chapter {path.stem} failed: {error.ename}: {error.evalue}") from error
+    except KeyboardInterrupt:
+        # asyncio would go on to print the traceback of the cell that was abandoned.
+        logging.getLogger("asyncio").disabled = True
+        raise
     except DeadKernelError as error:
         raise BuildError(f"Chapter {path.stem} failed: its kernel died.") from error
     nbformat.write(_tidy(notebook), path)

@@ -66,9 +66,12 @@ def canvas(title: str, height: float) -> Iterator[Figure]:
         yield figure
 
 
-def legend(figure: Figure, styles: dict[Any, dict[str, Any]]) -> None:
-    """Name the colours and markers beside the panels."""
-    handles = [Line2D([], [], linestyle="", **style) for style in styles.values()]
+def legend(figure: Figure, styles: dict[Any, dict[str, Any]], marker: str | None) -> None:
+    """Name the colours beside the panels, with their own markers or with this one."""
+    handles = [
+        Line2D([], [], linestyle="", color=style["color"], marker=marker or style["marker"])
+        for style in styles.values()
+    ]
     texts = [textwrap.fill(label(level), 18) for level in styles]
     figure.legend(handles, texts, loc="outside right center", frameon=False, handletextpad=0.1)
 

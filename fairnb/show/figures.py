@@ -16,6 +16,7 @@ from fairnb.show.tables import NAMED, table, wide, with_spans
 from fairnb.show.words import label, names, num
 
 Panels = list[tuple[Axes, pd.DataFrame]]
+_SIGNED = ("spd", "eod", "log_di")
 _NUMBERS = "The numbers in this figure"
 
 
@@ -23,7 +24,13 @@ def axis_title(name: str) -> str:
     """Name an axis, and say which way is fairer."""
     if name in BIAS_COLUMNS.values():
         return f"{label(name)} (lower is fairer)"
-    return f"{label(name)} (0 is fairest)" if name in ("spd", "eod", "log_di") else label(name)
+    return f"{label(name)} (0 is fairest)" if name in _SIGNED else label(name)
+
+
+def _is_signed(part: pd.DataFrame, value: str) -> bool:
+    """Say whether a panel shows a metric that needs a zero line."""
+    shown = {value, *part.get("metric", []), *part.get("measure", [])}
+    return not shown.isdisjoint(_SIGNED)
 
 
 def _ticks(levels: Sequence[Any], column: str) -> list[str]:
@@ -56,7 +63,7 @@ def _panels(
         if y_title:
             figure.supylabel(textwrap.fill(y_title, 36 * down), ha="left")
         if hue and len(frame):
-            legend(figure, looks(frame[hue]))
+            legend(figure, looks(frame[hue]), "s" if kind == "Bar chart" else None)
         what = names(filter(None, axis_titles), as_is=True)
         display_figure(figure, f"{kind}: {title}. Axes: {what}. The numbers follow in a table.")
 
@@ -94,8 +101,8 @@ def intervals(
                 colours = [each["color"] for each in own] or None
                 axes.hlines(at, rows["low"], rows["high"], colors=colours, linewidth=1.6)
                 axes.scatter(rows["estimate"], at, 22, colours, marker=look["marker"], zorder=3)
-            if null is not None:
-                axes.axvline(null, color="black", linewidth=0.8)
+            if null is not None or _is_signed(part, ""):
+                axes.axvline(null or 0, color="black", linewidth=0.8)
             axes.set_yticks(range(len(levels)), _ticks(levels, y))
             axes.set_ylim(len(levels) - 0.5, -0.5)
             axes.xaxis.set_major_locator(MaxNLocator(4))
@@ -169,7 +176,7 @@ def lines(
                 axes.xaxis.set_major_formatter("{x:g}")
             if part[x].nunique() < 7:
                 axes.set_xticks(part[x].unique().astype(float))
-            if y in ("spd", "eod", "log_di"):
+            if _is_signed(part, y):
                 axes.axhline(0, color="black", linewidth=0.8)
     table(wide(means, keys, x, y).sort_index(axis=1), _NUMBERS, folded=True)
 

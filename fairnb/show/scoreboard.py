@@ -41,7 +41,7 @@ def as_frame(verdicts: Verdicts) -> pd.DataFrame:
     """Return one row a claim and dataset."""
     about, figures = ["finding", "chapter", "claim", "effect"], ["estimate", "low", "high"]
     frame = pd.json_normalize(verdicts, "cells", about)
-    return frame[[*about, "dataset", "verdict", *figures]]
+    return frame[[*about, "dataset", "claimed", "verdict", *figures]]
 
 
 def _link(item: dict[str, Any], markup: str) -> str:
@@ -58,8 +58,12 @@ def _board(verdicts: Verdicts, datasets: list[str]) -> str:
             f"<small>{escape(item['effect'])}</small></td>"
         )
         for dataset in datasets:
-            cell = cells.get(dataset, {"verdict": "not applicable", "text": ""})
-            figures = "".join(f"<small>{part}</small>" for part in cell["text"].split(" ", 1))
+            cell, figures = cells.get(dataset, {"verdict": "not applicable"}), ""
+            if cell["verdict"] != "not applicable":
+                either = ["in either direction"] * (cell["claimed"] == "nonzero")
+                figures = "".join(
+                    f"<small>{x}</small>" for x in cell["text"].split(" ", 1) + either
+                )
             row += f"<td>{_link(item, badge(cell['verdict']) + figures)}</td>"
         rows.append(row)
     return f'<div class="scoreboard">{grid(["claim", *map(label, datasets)], rows)}</div>'

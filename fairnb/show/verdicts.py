@@ -91,6 +91,7 @@ def verdict(
     cells = [
         {
             **{name: row[name] for name in ("dataset", "verdict", "estimate", "low", "high")},
+            "claimed": row["claim"],
             "text": span(row, sign=not row["null"]),
             "reading": _reading(row),
             "ranks": {True: "different ranks", False: "same rank"}.get(row.get("separated"), "–"),
