@@ -10,6 +10,8 @@ from fairnb.errors import FairnbError, InputError
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and turn the errors that we expect into a message and an exit code."""
     options = parser().parse_args(arguments)
+    # A column's name may hold characters that the terminal's encoding lacks.
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         from fairnb.cli.commands import COMMANDS  # Only now, so that --help is instant.
 

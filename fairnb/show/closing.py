@@ -34,9 +34,5 @@ def rerun(study: Study, chapter: str, **knobs: Any) -> None:
 def usage(study: Study) -> None:
     """Say how many results were reused and fitted. Tag the cell ``nbval-ignore-output``."""
     fitted = len(study.runner.fitted & study.used.keys())
-    versions = sorted({record["versions"] for record in study.used.values()})
-    mixed = f"The results mix library versions: {'; '.join(versions)}. Use --refit for one set."
-    say(
-        f"This run reused {len(study.used) - fitted:,} stored results and fitted {fitted:,}.",
-        mixed if len(versions) > 1 else "",
-    )
+    counts = f"This run reused {len(study.used) - fitted:,} stored results and fitted {fitted:,}."
+    say(counts, study.version_notice)

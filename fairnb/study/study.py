@@ -1,6 +1,7 @@
 """A chapter's handle on the data: choose models, run them on every split, and get tables back."""
 
 import os
+import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -116,6 +117,13 @@ class Study:
     def own(self) -> list[str]:
         """The names of the datasets that came from cards."""
         return [dataset.name for dataset in self.datasets if dataset.name not in BUILT_IN]
+
+    @property
+    def version_notice(self) -> str:
+        """A sentence if the results used so far mix library versions, and else nothing."""
+        versions = sorted({record["versions"] for record in self.used.values()})
+        notice = f"The results mix library versions: {'; '.join(versions)}. Refit for one set."
+        return notice if len(versions) > 1 else ""
 
     def profile(self, dataset: Dataset) -> Profile:
         """Return a dataset's columns and groups."""
@@ -243,4 +251,7 @@ def benchmark(
     """
     study = Study(datasets, repeats=repeats, seed=seed, **settings)
     columns = ["dataset", "family", "model", "repeat", *SCORES, "half_person", "degenerate"]
-    return study.run(study.models())[columns]
+    runs = study.run(study.models())[columns]
+    if study.version_notice:
+        print(study.version_notice, file=sys.stderr)
+    return runs

@@ -96,7 +96,7 @@ def test_points_that_may_group_thousands_are_not_guessed(read):
 def test_spellings_of_a_label_or_group_are_one_and_the_page_says_so(read):
     untidy = LOANS.copy()
     untidy.loc[::5, "sex"] = untidy["sex"].str.upper() + " "
-    untidy.loc[::7, "approved"] = untidy["approved"].str.title()
+    untidy.loc[::7, "approved"] = untidy["approved"].str.title() + "."
     table = read(untidy, privileged="Male")
     assert_is_loans(table)
     assert "In 'sex', 'male', 'MALE' count as one value." in table.notes

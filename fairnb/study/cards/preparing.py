@@ -2,6 +2,7 @@
 
 import operator
 import re
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -70,8 +71,9 @@ def prepare(cells: pd.DataFrame, card: Card, max_rows: int) -> Table:
 
 
 def _plain(value: str) -> str:
-    """Reduce a value to what tells it from others: not its case, spaces or a trailing .0."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(value.split()).casefold())
+    """Reduce a value to what tells it from others: not case, spaces, a last point or a .0."""
+    text = " ".join(unicodedata.normalize("NFKC", value).split()).casefold().removesuffix(".")
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", text)
 
 
 def _merged(cells: pd.Series, notes: list[str]) -> pd.Series:
