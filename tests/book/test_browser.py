@@ -21,10 +21,10 @@ PAGES = sorted(
     path.relative_to(REPOSITORY).with_suffix(".html").as_posix()
     for path in [*BOOK.rglob("*.md"), *site.notebooks().values()]
 )
-RAW = re.compile(r"\\[a-z]{2,}|\\\(|\*\*|\]\(|\{(term|cite|download)|`|\|--|\bnan\b")
+RAW = re.compile(r"\\[a-z]{2,}|\\\(|\*\*|\]\(|\{(?:term|cite|download)|`|\|--|\bnan\b")
 PROSE = """() => {
     const copy = document.querySelector("article").cloneNode(true);
-    copy.querySelectorAll("pre, code, mjx-container, script, style").forEach(node => node.remove());
+    copy.querySelectorAll("pre, code, .sig, mjx-container, script, style").forEach(node => node.remove());
     return copy.textContent;
 }"""
 
