@@ -12,6 +12,7 @@ def pytest_configure(config):
     cache = tempfile.TemporaryDirectory(prefix="fairnb-tests-")
     config.add_cleanup(cache.cleanup)
     os.environ["FAIRNB_CACHE"] = cache.name
+    config.option.nbval_sanitize_with = str(config.rootpath / "tests" / "nbval.cfg")
 
 
 def pytest_collectstart(collector):

@@ -24,7 +24,8 @@ PAGES = sorted(
 RAW = re.compile(r"\\[a-z]{2,}|\\\(|\*\*|\]\(|\{(?:term|cite|download)|`|\|--|\bnan\b")
 PROSE = """() => {
     const copy = document.querySelector("article").cloneNode(true);
-    copy.querySelectorAll("pre, code, .sig, mjx-container, script, style").forEach(node => node.remove());
+    const notProse = copy.querySelectorAll("pre, code, .sig, mjx-container, script, style");
+    notProse.forEach(node => node.remove());
     return copy.textContent;
 }"""
 
