@@ -24,7 +24,7 @@ from fairnb.measure import METRICS
 from fairnb.measure.reference import aif360_score
 from fairnb.measure.resampling import bootstrap
 from fairnb.measure.tally import Tallier
-from fairnb.study import Study, catalogue
+from fairnb.study import Study, meta_learners
 from fairnb.study.datasets import ADULT
 from fairnb.study.table import Inputs, Training
 from fairnb.study.workbench import Workbench
@@ -162,9 +162,17 @@ def with_empty_cache(work):
 
 def voters_and_stacks():
     study = Study("adult", repeats=1, jobs=1, refit=True)
-    models = study.models("VT", "STK")
-    twins = [twin for m in models for record, twin in catalogue.by_products(m) if record == "tally"]
-    variants = list({(m.inputs, m.learner): m for m in [*models, *twins]}.values())
+    voters, stacks = study.models("VT"), study.models("STK")
+    close_up = [study.named("AC-VT5").voting(rule) for rule in ("soft", "hard")]
+    wanted = [
+        *(member for model in [*voters, *stacks] for member in model.members().values()),
+        *(voter.voting(rule) for voter in voters for rule in ("soft", "hard")),
+        *(prefix for voter in close_up for prefix in voter.prefixes().values()),
+        close_up[0].calibrating("dt"),
+        *stacks,
+        *(s.with_params(final_estimator=last) for s in stacks for last in meta_learners().values()),
+    ]
+    variants = list({(model.inputs, model.learner): model for model in wanted}.values())
 
     def each_alone():
         tallies = []
@@ -183,8 +191,9 @@ def voters_and_stacks():
 
 
 def two_jobs():
-    two, fast = with_empty_cache(lambda: fairnb.benchmark("titanic,german", jobs=2, refit=True))
-    one, slow = with_empty_cache(lambda: fairnb.benchmark("titanic,german", jobs=1, refit=True))
+    run = partial(fairnb.benchmark, "titanic,german", repeats=3, refit=True)
+    two, fast = with_empty_cache(partial(run, jobs=2))
+    one, slow = with_empty_cache(partial(run, jobs=1))
     assert one.equals(two)
     return fast, slow
 
