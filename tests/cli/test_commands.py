@@ -143,6 +143,16 @@ def test_audit_reports_on_rare_labels_and_only_text(tmp_path):
     result = fairnb_command(*AUDIT, "-p", "repeats", 2, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     assert "mostly gave everyone the same label" in result.stdout
+    assert "nearly always right" not in result.stdout
+
+
+def test_audit_cautions_of_a_column_that_nearly_copies_the_label(tmp_path):
+    table = loans(300)
+    table["paid out"] = table["approved"].eq("yes") ^ (table.index < 3)
+    table.to_csv(tmp_path / "loans.csv", index=False)
+    result = fairnb_command(*AUDIT, "-p", "repeats", 1, cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert "tell most about the label are paid out, " in result.stdout
 
 
 @pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
