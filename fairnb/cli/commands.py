@@ -165,7 +165,9 @@ def _refresh(options: Namespace) -> None:
             shipping.ship(journal.keys(root / ".journal"), study)
             changed = [*site.notebooks(root).values(), *(root / "book" / "downloads").iterdir()]
         for path in changed:
-            shutil.copyfile(path, ROOT / path.relative_to(root))
+            target = ROOT / path.relative_to(root)
+            target.parent.mkdir(exist_ok=True)
+            shutil.copyfile(path, target)
 
 
 COMMANDS: dict[str, Callable[[Namespace], int | None]] = {
