@@ -26,6 +26,7 @@ FAMILY_COLOURS = {
     "STK": "#4D4D4D",
     "LGBM": "#B8AC1F",
 }
+_SPELLED_OUT = {"XGBoost": "XGB", "default XGBoost": "XGB", "Real AdaBoost": "ADB"}
 # What is not a family takes other colours, from Paul Tol's muted set.
 OTHER_COLOURS = ("#332288", "#CC6677", "#44AA99", "#999933", "#882255", "#88CCEE", "#AA4499")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
@@ -45,10 +46,11 @@ _STYLE: Any = {
 
 def looks(levels: Iterable[Any]) -> dict[Any, dict[str, Any]]:
     """Give each level a colour and a marker. A family always has the same ones."""
-    others = zip(cycle(OTHER_COLOURS), cycle(MARKERS))
+    others = zip(cycle(OTHER_COLOURS), cycle(MARKERS[1:]))
     families = dict(
         zip(FAMILY_COLOURS, zip(FAMILY_COLOURS.values(), MARKERS, strict=True), strict=True)
     )
+    families |= {name: families[code] for name, code in _SPELLED_OUT.items()}
     pairs = {level: families.get(level) or next(others) for level in dict.fromkeys(levels)}
     return {level: {"color": colour, "marker": mark} for level, (colour, mark) in pairs.items()}
 

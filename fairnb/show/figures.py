@@ -201,7 +201,8 @@ def scatter(
     with _panels(frame, title, "Scatter plot", titles, panel, hue, height) as panels:
         for axes, part in panels:
             at = pd.Series(pd.factorize(part[y])[0], part.index) if is_text else part[y]
-            for rows, look in _series(frame, part, hue):
+            # The legend's first entry is drawn last, on top.
+            for rows, look in reversed(list(_series(frame, part, hue))):
                 axes.scatter(
                     rows[x], at[rows.index], 26, alpha=0.85, linewidths=0, zorder=3, **look
                 )

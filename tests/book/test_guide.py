@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from fairnb.study.cards import find_datasets
@@ -52,3 +53,14 @@ def test_the_guides_card_opens(tmp_path):
     table = find_datasets([tmp_path / "loans.yml"])[0].load()
     assert table.privileged.tolist() == loans()["age"].ge(25).tolist()
     assert "branch" not in table.features
+
+
+def test_the_readmes_headline_figures_are_the_scoreboards():
+    readme = (REPOSITORY / "README.md").read_text("utf-8")
+    board = pd.read_csv(REPOSITORY / "book" / "downloads" / "scoreboard.csv")
+    verdicts = board[board["finding"].str.match("Finding|Census|Thesis", na=False)]["verdict"]
+    counts = verdicts.value_counts()[["supported", "contradicted", "inconclusive"]]
+    said = "{} verdicts are {} supported, {} contradicted and {} inconclusive"
+    assert said.format(counts.sum(), *counts) in readme
+    ratios = board[board["finding"] == "Finding 2"]["estimate"]
+    assert f"{ratios.min():.1f} to {ratios.max():.1f} times" in readme
