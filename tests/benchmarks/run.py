@@ -1,4 +1,4 @@
-"""Measure speed: `python tests/benchmarks/run.py [NAME...]`. All of it takes about an hour."""
+"""Measure speed: `python tests/benchmarks/run.py [NAME...]`."""
 
 import sys
 import warnings
