@@ -1,3 +1,4 @@
+import csv
 import gzip
 import shutil
 
@@ -86,11 +87,72 @@ def test_an_ambiguous_file_names_the_option_that_reads_it(read, content, options
     assert_is_loans(read(content, **options))
 
 
-def test_points_that_may_group_thousands_are_not_guessed(read):
-    table = LOANS.assign(debt=["950", "1.200", "12.500", "7"] * 50)
-    with pytest.raises(InputError, match=r"'1\.200' could be a fraction or thousands"):
+@pytest.mark.parametrize("unit", ["", " €"])
+def test_points_that_may_group_thousands_are_not_guessed(read, unit):
+    table = LOANS.assign(debt=[text + unit for text in ("950", "1.200", "12.500", "7")] * 50)
+    with pytest.raises(InputError, match=rf"'1\.200{unit}' could be a fraction or thousands"):
         read(table)
     assert read(table, decimal=".").features["debt"].max() == 950
+    grouped = read(table, decimal=",", thousands=".", drop="income")
+    assert grouped.features["debt"].max() == 12_500
+    (note,) = read(table.assign(debt=["1.200", "12.500"] * 100)).notes
+    assert "'1.200' as a fraction" in note
+
+
+def test_per_cent_signs_are_noted_if_only_some_cells_have_one(read):
+    assert read(LOANS.assign(rate=["5%", "7%", "0", "12%"] * 50)).notes == []
+    (note,) = read(LOANS.assign(rate=["5%", "0.07"] * 100)).notes
+    assert "5% counts as 5" in note
+
+
+def test_stored_numbers_keep_their_value_beside_text_with_decimal_commas(read, tmp_path):
+    table = LOANS.assign(rate=[1.125, np.nan, 2.375, 4] * 50, debt=["1.200,5", "7"] * 100)
+    table.to_excel(tmp_path / "loans.xlsx", index=False)
+    table.to_parquet(tmp_path / "loans.parquet")
+    for name in ("loans.xlsx", "loans.parquet"):
+        features = read(None, name, decimal=",", thousands=".").features
+        assert features["rate"].equals(table["rate"])
+        assert features["debt"][:2].tolist() == [1200.5, 7]
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+@pytest.mark.parametrize(("rows", "value"), [([20, 70], '"big'), (range(20, 200), '"')])
+def test_a_stray_quote_does_not_swallow_rows(read, separator, rows, value):
+    table = LOANS.assign(home=np.where(LOANS.index.isin(rows), value, "own"))
+    with pytest.raises(InputError, match="quote in column 3 of row 22 opens a cell"):
+        read(table.to_csv(index=False, sep=separator, quoting=csv.QUOTE_NONE))
+
+
+def test_cells_of_several_lines_are_not_taken_for_stray_quotes(read):
+    remarks = [f"Dear all,\nsee {'this, ' * (n % 9)}and {n}" for n in range(200)]
+    remarks[7] = "Hello\none, two, three, four, five, six"
+    assert_is_loans(read(LOANS.assign(remark=remarks)))
+
+
+def test_a_missing_marker_matches_by_value_and_says_if_it_matches_nothing(read):
+    gappy = LOANS.astype({"age": float})
+    gappy.loc[:2, "age"], gappy.loc[3, "home"] = -999, "Unknown"
+    table = read(gappy, protected="age", privileged=">=42", missing=[-999, "unknown", "n.k."])
+    assert table.features["age"].tolist() == LOANS["age"][3:].tolist()
+    assert table.features["home"].isna().sum() == 1
+    assert table.notes[0] == "No cell holds 'n.k.', which the card lists as missing."
+
+
+def test_na_is_no_group_or_label_among_numbers_and_is_noted_among_words(read):
+    coded = LOANS.replace({"male": "1", "female": "0", "yes": "1", "no": "0"})
+    coded.loc[:9, "sex"], coded.loc[10:19, "approved"] = "NA", "NA"
+    table = read(coded, favorable=1, privileged=1)
+    assert table.privileged.tolist() == LOANS["sex"][20:].eq("male").tolist()
+    ticked = LOANS.replace({"yes": "1", "no": "-"})
+    assert_is_loans(read(ticked, favorable=1))
+    (note,) = read(LOANS.assign(sex=LOANS["sex"].mask(LOANS.index < 9, "NULL"))).notes
+    assert "rows with 'NULL' count as unprivileged" in note
+
+
+def test_a_feature_that_sorts_the_table_is_kept_and_a_sampled_counter_is_not(read):
+    table = read(LOANS.assign(debt=np.arange(200) ** 2, line=range(200)), max_rows=80)
+    assert list(table.features)[-1] == "debt"
+    assert "the rows are sorted by it" in table.notes[1]
 
 
 def test_spellings_of_a_label_or_group_are_one_and_the_page_says_so(read):
@@ -119,12 +181,13 @@ def test_gaps_lose_no_rows_in_silence(read):
     [
         ([f"remark {n * 7 % 200}" for n in range(200)], "id or free text"),
         (range(200), "numbers the rows"),
+        (range(200, 0, -1), "numbers the rows"),
         (LOANS["approved"].map({"yes": 1, "no": 0}), "gives away the label"),
         ("same", "does not vary"),
         ("", "does not vary"),
         (["01/02/2024", "13/02/2024"] * 100, "write its dates as"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_useless_column_is_left_out_with_a_note(read, values, why):
     table = read(LOANS.assign(extra=values))

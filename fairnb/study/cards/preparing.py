@@ -13,7 +13,13 @@ from fairnb.measure.inputs import listing
 from fairnb.measure.neighbours import MAX_LEVELS
 from fairnb.measure.tally import Flags
 from fairnb.study.cards.card import Card
-from fairnb.study.cards.columns import ALWAYS_MISSING, as_numbers, understand
+from fairnb.study.cards.columns import (
+    as_numbers,
+    equals_any,
+    is_missing,
+    may_be_missing,
+    understand,
+)
 from fairnb.study.table import Table
 
 MIN_ROWS = 40
@@ -25,9 +31,14 @@ _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": ope
 def prepare(cells: pd.DataFrame, card: Card, max_rows: int) -> Table:
     """Make the table that models are fitted on, with a note on everything that was decided."""
     label, protected = card.label.strip(), card.protected.strip()
-    rows_read, notes = len(cells), []
+    rows_read = len(cells)
+    notes = [
+        f"No cell holds {marker!r}, which the card lists as missing."
+        for marker in card.missing
+        if not any(equals_any(cells[name], [marker], card).any() for name in cells)
+    ]
     for name in (label, protected):
-        unknown = cells[name].isin([*ALWAYS_MISSING, *card.missing])
+        unknown = _unknown(cells[name], card)
         if unknown.any():
             notes.append(f"{unknown.sum():,} row(s) are left out, having no value for {name!r}.")
             cells = cells[~unknown]
@@ -68,6 +79,15 @@ def prepare(cells: pd.DataFrame, card: Card, max_rows: int) -> Table:
     _check_width(frame, notes)
     groups = groups.iloc[rows].reset_index(drop=True)
     return Table(frame, favorable, privileged, protected, groups, rows_read, notes)
+
+
+def _unknown(cells: pd.Series, card: Card) -> pd.Series:
+    """Flag the rows with no label, or no group."""
+    missing = is_missing(cells, card)
+    gaps = missing | may_be_missing(cells)
+    numbers = as_numbers(cells[~gaps].drop_duplicates(), card)
+    # Beside one number alone, as in 1 and -, the mark is the other value.
+    return gaps if numbers.notna().all() and numbers.nunique() > 1 else missing
 
 
 def _plain(value: str) -> str:
@@ -124,6 +144,11 @@ def _groups(cells: pd.Series, card: Card, notes: list[str]) -> tuple[pd.Series, 
             )
         privileged = _matching(groups, list(card.privileged), "privileged")
         feature = groups.astype("category")
+        if len(doubtful := groups[may_be_missing(groups) & ~privileged].unique()):
+            notes.append(
+                f"In {cells.name!r}, rows with {listing(doubtful)} count as unprivileged. "
+                "If that means unknown, list it under the option `missing`."
+            )
     if privileged.all() or not privileged.any():
         raise InputError(
             f"{'Every' if privileged.any() else 'No'} row is privileged, so there is nothing to "

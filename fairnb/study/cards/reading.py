@@ -1,8 +1,10 @@
 """Read a card's file as cells of text, so that every format is then understood in one way."""
 
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,7 @@ MAX_BYTES = 2_000_000_000
 MAX_XLSX_BYTES = 100_000_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 100_000_000
-_AS_TEXT: dict[str, Any] = {"header": None, "dtype": str, "keep_default_na": False}
+_AS_WRITTEN: dict[str, Any] = {"header": None, "keep_default_na": False}
 
 
 def check_file(path: Path) -> None:
@@ -73,7 +75,8 @@ def _parts(card: Card) -> Iterator[pd.DataFrame]:
     """Yield the file's rows in pieces, the header first."""
     path, above = card.table, int(card.header_row or 1) - 1
     if path.suffix.lower() == ".xlsx":
-        yield pd.read_excel(path, card.sheet or 0, skiprows=above, engine="openpyxl", **_AS_TEXT)
+        options = {"skiprows": above, "engine": "openpyxl", "dtype": object, **_AS_WRITTEN}
+        yield _in_cards_notation(pd.read_excel(path, card.sheet or 0, **options), card)
     elif path.suffix.lower() in (".parquet", ".pq"):
         from pyarrow.parquet import read_metadata
 
@@ -82,9 +85,9 @@ def _parts(card: Card) -> Iterator[pd.DataFrame]:
         frame = pd.read_parquet(path)
         frame = frame.reset_index(drop=not any(frame.index.names))
         yield pd.DataFrame([frame.columns])
-        yield frame.set_axis(range(frame.shape[1]), axis=1)
+        yield _in_cards_notation(frame.set_axis(range(frame.shape[1]), axis=1), card)
     else:
-        options = {"skiprows": above, "skipinitialspace": True, **_AS_TEXT}
+        options = {"skiprows": above, "skipinitialspace": True, "dtype": str, **_AS_WRITTEN}
         options["encoding"] = card.encoding or "utf-8"
         separator = {"tab": "\t", r"\t": "\t"}.get(card.separator, card.separator)
         headers = {
@@ -100,7 +103,36 @@ def _parts(card: Card) -> Iterator[pd.DataFrame]:
         # Names fix the width; without them a piece that starts with a short row sets its own.
         options["names"] = range(len(headers[mark]))
         with pd.read_csv(path, sep=mark, chunksize=rows, **options) as pieces:
-            yield from pieces
+            for piece in pieces:
+                _check_quotes(path.name, piece, mark)
+                yield piece
+
+
+def _in_cards_notation(frame: pd.DataFrame, card: Card) -> pd.DataFrame:
+    """Write stored numbers as the card says text is written, or 1.125 would be read as 1125."""
+    if card.decimal != ",":
+        return frame
+    return frame.astype(object).map(
+        lambda cell: str(cell).replace(".", ",") if isinstance(cell, float | Decimal) else cell,
+        na_action="ignore",
+    )
+
+
+def _check_quotes(name: str, piece: pd.DataFrame, separator: str) -> None:
+    """Refuse a quote that was not meant to open a cell, and has swallowed the rows below it."""
+    mark, in_a_row = re.escape(separator), piece.shape[1] - 1
+    for place, (_, column) in enumerate(piece.items()):
+        long = column[column.str.contains("[\r\n]", na=False)]
+        first_lines = long.str.replace(r"(?s)[\r\n].*", "", regex=True)
+        ends_its_row = first_lines.str.count(mark) == in_a_row - place
+        swallowing = ends_its_row & (long.str.count(mark) >= in_a_row)
+        # Among many real paragraphs, a few have that shape by chance.
+        if swallowing.sum() > len(long) / 2:
+            raise InputError(
+                f"In {name}, a quote in column {place + 1} of row {swallowing.idxmax() + 1:,} "
+                "opens a cell that runs on over the rows below. Remove it, or quote the whole "
+                'cell and double the quote: """big".'
+            )
 
 
 def _check_names(header: list[str], card: Card) -> None:
