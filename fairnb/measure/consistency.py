@@ -1,5 +1,6 @@
 """Individual fairness: do similar rows get the same prediction?"""
 
+import warnings
 from dataclasses import dataclass
 from itertools import combinations
 from numbers import Integral
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairnb.errors import InputError
+from fairnb.errors import FairnessWarning, InputError
 from fairnb.measure import inputs
 from fairnb.measure.groups import SMALL_GROUP
 from fairnb.measure.neighbours import as_points, nearest, on_unit_sphere
@@ -71,6 +72,9 @@ def consistency(
     groupings = _groupings(sensitive)
 
     points = as_points(X, scale)
+    if metric == "cosine" and points.shape[1] == 1:
+        message = "On one column, cosine distance sees only the sign. Pass metric='euclidean'."
+        warnings.warn(message, FairnessWarning, stacklevel=2)
     points = on_unit_sphere(points) if metric == "cosine" else points
     neighbours = nearest(points, k)
     squares = np.column_stack([((points - points[at]) ** 2).sum(axis=1) for at in neighbours.T])

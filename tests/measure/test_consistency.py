@@ -116,3 +116,8 @@ def test_aif360_counts_a_row_as_its_own_neighbour():
 def test_wrong_input_is_refused(changes, message):
     with pytest.raises(fairnb.InputError, match=message):
         fairnb.consistency(**{"X": X, "y_pred": Y, "sensitive": GROUP, **changes})
+
+
+def test_cosine_distance_on_one_column_warns():
+    with pytest.warns(fairnb.FairnessWarning, match="sees only the sign"):
+        fairnb.consistency(np.arange(300.0), Y, GROUP)
