@@ -5,7 +5,7 @@ from typing import Any
 
 from fairnb.errors import InputError
 from fairnb.measure.consistency import DISTANCES
-from fairnb.study.catalogue import find_model
+from fairnb.study.catalogue import find_model, member_names
 from fairnb.study.datasets import ADULT
 from fairnb.study.profiles import profile_of
 from fairnb.study.study import Study, whole_number
@@ -33,6 +33,8 @@ _MODELS = {
     "two_layer_stack": "STK",
     "shallow_model": "XGB",
 }
+#: Parameters that name members, and the family of their ensemble.
+_MEMBERS = {"voter_without": "VT", "tree": "VT", "stack_without": "STK"}
 
 
 def check_values(values: Mapping[str, Any]) -> None:
@@ -51,6 +53,10 @@ def check_values(values: Mapping[str, Any]) -> None:
                 raise InputError("precision must be above 0.")
             elif name in _MODELS:
                 find_model(item, _MODELS[name])
+            elif name in _MEMBERS and item not in (members := member_names(_MEMBERS[name])):
+                raise InputError(
+                    f"No member {item!r} for {name}. Choose from: {', '.join(members)}."
+                )
             elif name == "withheld" and item not in (
                 columns := list(profile_of(ADULT).columns.index)
             ):

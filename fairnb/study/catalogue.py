@@ -74,6 +74,12 @@ def find_model(name: str, family: str | None = None) -> Model:
     return models[name]
 
 
+def member_names(family: str) -> list[str]:
+    """Return the names of the members of this family's models, default ones included."""
+    models = [m for d in BUILT_IN.values() for m in (*catalogue_of(d), *defaults_of(d))]
+    return sorted({name for m in models if m.family == family for name in m.learner.members})
+
+
 def meta_learners() -> dict[str, Learner]:
     """Return the three second layers that the book compares."""
     return {

@@ -38,6 +38,12 @@ _RUN_SETTINGS: dict[str, dict[str, Any]] = {
     "XGBClassifier": {"n_jobs": 1},
     "LGBMClassifier": {"n_jobs": 1, "verbose": -1, "deterministic": True, "force_col_wise": True},
 }
+# XGBoost's parameters that its scikit-learn class takes only as further keywords.
+_XGBOOST_KEYWORDS = {
+    *("rate_drop", "skip_drop", "one_drop", "sample_type", "normalize_type"),
+    *("updater", "feature_selector", "top_k", "refresh_leaf", "process_type"),
+    *("eta", "lambda", "alpha", "min_split_loss", "max_cached_hist_node"),
+}
 
 
 def canonical(value: Any) -> str:
@@ -112,10 +118,23 @@ class Learner:
         if self.members:
             params["estimators"] = [(n, m.build(random_state)) for n, m in self.members.items()]
         estimator_class = getattr(import_module(_MODULES[self.kind]), self.kind)
+        if self.kind in ("XGBClassifier", "LGBMClassifier"):
+            self._check_names(estimator_class)
         estimator = estimator_class(**{**params, **_RUN_SETTINGS.get(self.kind, {})})
         if "random_state" in estimator.get_params(deep=False):
             estimator.set_params(random_state=random_state)
         return estimator
+
+    def _check_names(self, estimator_class: Any) -> None:
+        """Boosting libraries take any keyword, so a misspelt one would show as "no effect"."""
+        unknown = self.params.keys() - estimator_class().get_params().keys()
+        if self.kind == "XGBClassifier":
+            unknown -= _XGBOOST_KEYWORDS
+        elif unknown:
+            aliases = import_module("lightgbm.basic")._ConfigAliases._get_all_param_aliases()
+            unknown = unknown.difference(*aliases.values())
+        if unknown:
+            raise InputError(f"{self.kind} has no parameter {min(unknown)!r}.")
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Learner) and self.key == other.key

@@ -32,6 +32,7 @@ def in_a_folder_with_no_kernel(tmp_path, monkeypatch):
         ("build -p rate_drop 1.5", "between 0 and 1"),
         ("build -p depths 2,0", "at least 1"),
         ("build -p voter TM-RF1", "TM-VT1, TM-VT2"),
+        ("build -p voter_without xgb,foo", "No member 'foo' for voter_without"),
         ("build -p withheld gender", "age, workclass"),
         ("run drat", "benchmark, xgboost_tradeoff"),
         ("run benchmark -p rate_drop 0.1", "No parameter 'rate_drop'"),

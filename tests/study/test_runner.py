@@ -60,6 +60,17 @@ def test_a_failed_fit_names_its_model_and_loses_no_other():
     assert (len(again.run(good)), again.runner.fitted) == (3, set())
 
 
+@pytest.mark.parametrize(
+    ("kind", "keyword"), [("XGBClassifier", "eta"), ("LGBMClassifier", "feature_fraction")]
+)
+def test_a_misspelt_boosting_parameter_is_not_ignored(kind, keyword):
+    study = Study("titanic", repeats=1, seed=7, jobs=1)
+    model = study.defaults("XGB")[0].with_learner(Learner(kind, n_estimators=2))
+    assert len(study.run(model.with_params(**{keyword: 0.5}))) == 1
+    with pytest.raises(FitError, match="has no parameter 'learnig_rate'"):
+        study.run(model.with_params(learnig_rate=0.5))
+
+
 def test_a_fit_that_does_not_converge_is_counted_in_its_record():
     study = Study("titanic", repeats=1, seed=7)
     study.run(study.defaults("RF")[0].with_learner(Learner("LogisticRegression", max_iter=1)))
