@@ -179,6 +179,8 @@ def test_a_stopped_build_ends_every_worker_and_leaves_the_last_site(tmp_path, ca
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        # A shell's background job ignores Ctrl-C, and would pass that on.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         env={**os.environ, "TMPDIR": str(cache)},
     ) as process:
         wait_for(lambda: any(path.stat().st_size > 20_000 for path in cache.glob("results.sqlite")))
