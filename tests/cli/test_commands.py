@@ -238,4 +238,6 @@ def test_changing_one_stored_tally_fails_nbval(tmp_path):
     environment = {**os.environ, "PYTHONPATH": str(tmp_path)}
     checked = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert checked.returncode == 1
-    assert "fingerprint" in checked.stdout
+    # One row is too little to show in a table, but it changes the closing cell's fingerprint.
+    assert "Cell outputs differ" in checked.stdout
+    assert "show.rerun(" in checked.stdout
