@@ -2,7 +2,8 @@
 
 Each population is a fixed table of people whose chances of each group and of the label are known.
 Samples are drawn from it with replacement, so a model's true gap, share and accuracy are sums over
-that table, with no error of their own.
+that table, with no error of their own. The marks are judged on the named settings. Coarse
+populations drawn at random follow, to show how far those settings speak for others.
 """
 
 import itertools
@@ -12,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 from scipy.special import expit, softmax
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
@@ -25,6 +27,7 @@ GROUPS = {
     "minority of 5%": [0.95, 0.05],
 }
 ROWS, MAX_GAP, CONFIDENCE = 10_000, 0.05, 0.9
+MOST_ERROR, DRAWN_POPULATIONS = 0.005, 24
 
 
 class Population(NamedTuple):
@@ -51,21 +54,29 @@ class Population(NamedTuple):
         }
 
 
-def population(shares, coarse, people=20_000):
+def population(shares, coarse, people=20_000, slopes=(1.8, -0.3, 0.3, 0.5), cuts=0.4):
     """Later groups score lower on the first input, and each shows in one of the others."""
     rng = np.random.default_rng(0)
-    centres = np.zeros((len(shares), 4))
+    centres = np.zeros((len(shares), len(slopes)))
     centres[:, 0] = np.linspace(0.4, -0.4, len(shares))
     centres[1:, 1 : len(shares)] = 1.5 * np.eye(len(shares) - 1)
-    X = centres[rng.choice(len(shares), people, p=shares)] + rng.normal(size=(people, 4))
+    X = centres[rng.choice(len(shares), people, p=shares)] + rng.normal(size=(people, len(slopes)))
     groups = softmax(np.log(shares) + X @ centres.T - (centres**2).sum(axis=1) / 2, axis=1)
-    label = expit(X @ [1.8, -0.3, 0.3, 0.5] - 0.8)
+    label = expit(X @ slopes - 0.8)
     if not coarse:
         return Population(X, np.full(people, 1 / people), groups, label)
-    # Four yes/no columns.
-    kinds, kind, counts = np.unique(X > 0.4, axis=0, return_inverse=True, return_counts=True)
+    # Yes/no columns.
+    kinds, kind, counts = np.unique(cuts < X, axis=0, return_inverse=True, return_counts=True)
     chances = pd.DataFrame(np.column_stack([groups, label])).groupby(kind).mean().to_numpy()
     return Population(kinds.astype(float), counts / people, chances[:, :-1], chances[:, -1])
+
+
+def drawn_population(shares, seed):
+    """Four to six yes/no columns, with random cuts and random effects on the label."""
+    rng = np.random.default_rng(seed)
+    columns = rng.integers(4, 7)
+    slopes = [rng.uniform(1, 2), *rng.normal(0, 0.5, columns - 1)]
+    return population(shares, coarse=True, slopes=slopes, cuts=rng.uniform(-0.5, 0.7, columns))
 
 
 def trials(people, seeds, *, frozen, learner=None, rows=ROWS, max_gap=MAX_GAP, **settings):
@@ -102,7 +113,16 @@ def noisy_tree():
     return DecisionTreeClassifier(min_samples_leaf=10)
 
 
-def main(repeats=200):
+def on_every_core(people, seeds, **settings):
+    batches = np.array_split(seeds, 8)
+    return pd.concat(Parallel(-1)(delayed(trials)(people, each, **settings) for each in batches))
+
+
+def summary(found):
+    return {**found.mean(), "± of gap": found["error of gap"].sem(), "samples": len(found)}
+
+
+def named_settings(repeats):
     cases = [
         (groups, inputs, model, {})
         for groups, inputs, model in itertools.product(
@@ -114,12 +134,34 @@ def main(repeats=200):
     table = {}
     for groups, inputs, model, settings in cases:
         people = population(GROUPS[groups], coarse=inputs == "coarse")
-        found = trials(people, range(repeats), frozen=model.startswith("frozen"), **settings)
-        table[groups, inputs, model] = {**found.mean(), "± of gap": found["error of gap"].sem()}
+        settings["frozen"] = model.startswith("frozen")
+        found = on_every_core(people, range(repeats), **settings)
+        error = found["error of gap"]
+        # Too near the mark to call, on either side of it.
+        if abs(abs(error.mean()) - MOST_ERROR) < 2 * error.sem():
+            more = on_every_core(people, range(repeats, 10 * repeats), **settings)
+            found = pd.concat([found, more])
+        table[groups, inputs, model] = summary(found)
         print(groups, inputs, model, f"{found['error of gap'].mean():+.4f}", file=sys.stderr)
-    table = pd.DataFrame(table).T
-    print(table.round(4).to_string())
-    return (table["error of gap"].abs() <= 0.005).all() and table["within gap_high"].min() >= 0.9
+    return pd.DataFrame(table).T
+
+
+def drawn_settings(repeats):
+    table = {}
+    kinds = itertools.cycle(itertools.product(GROUPS, ["frozen", "fitted"]))
+    for seed, (groups, model) in zip(range(DRAWN_POPULATIONS), kinds, strict=False):
+        people = drawn_population(GROUPS[groups], seed)
+        found = on_every_core(people, range(repeats), frozen=model == "frozen")
+        table[groups, model, seed] = summary(found)
+    return pd.DataFrame(table).T.sort_index()
+
+
+def main(repeats=400):
+    named = named_settings(repeats)
+    print(named.round(4).to_string(), flush=True)
+    print(drawn_settings(repeats // 2).round(4).to_string())
+    is_unbiased = named["error of gap"].abs().max() <= MOST_ERROR
+    return is_unbiased and named["within gap_high"].min() >= CONFIDENCE
 
 
 if __name__ == "__main__":

@@ -44,8 +44,9 @@ class Forecast:
         # On Anscombe's scale a rate's error is normal, and as wide at every rate.
         angles = np.arcsin(np.sqrt((self.rates[:, None] * sizes + 3 / 8) / (sizes + 3 / 4)))
         gaps = np.ptp(np.sin(angles + _errors(len(sizes)) / np.sqrt(4 * sizes + 2)) ** 2, axis=0)
-        among_few = max(np.ptp(self.rates) + self.luck / np.sqrt(growth), 0)
-        expected = self.freedom * gaps.mean() + (1 - self.freedom) * among_few
+        among_few = np.ptp(self.rates) + self.luck / np.sqrt(growth)
+        # Stopping at 0 widens a gap on average, so only the final figure stops there.
+        expected = max(self.freedom * gaps.mean() + (1 - self.freedom) * among_few, 0)
         if confidence is None:
             return float(expected)
         # Half of the risk is kept in hand, since the same rows choose the point.

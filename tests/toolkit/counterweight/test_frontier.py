@@ -12,6 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 from benchmarks.promise import GROUPS, noisy_tree, population, trials
 from counterweight_support import fitted, people
 from fairnb import FairnessWarning
+from fairnb.toolkit.counterweight.frontier import Forecast
 
 X, y, group = people(3000)
 OLD_X, OLD_Y, OLD_GROUP = people(1500, seed=2)
@@ -61,6 +62,15 @@ def test_the_reported_gap_is_the_true_one_on_average(groups, coarse, settings):
     for error in (found["error of gap"], found["error of share"]):
         assert abs(error.mean()) < 2.5 * error.sem() < 0.03
     assert found["within gap_high"].sum() >= 9
+
+
+@pytest.mark.parametrize("luck", [0.01, -0.005, -0.05])
+def test_a_correction_below_zero_counts_until_the_gap_itself_is_zero(luck):
+    forecast = Forecast(np.array([0.5, 0.5]), np.array([3800, 200]), freedom=0.25, luck=luck)
+    half_normal_mean = np.sqrt(2 / np.pi * (0.25 / 3800 + 0.25 / 200))
+    by_hand = max(0.25 * half_normal_mean + 0.75 * luck, 0)
+    assert forecast.gap() == pytest.approx(by_hand, abs=0.0001)
+    assert forecast.gap(0.9) > 2 * half_normal_mean
 
 
 def test_with_confidence_the_bound_chooses_the_point():
