@@ -22,6 +22,14 @@ jobs:
         with:
           path: _build/html
 
+  long:
+    runs-on: ubuntu-latest
+    container: python:3.11-bookworm
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: bash .ci/run -m long
+
   versions:
     runs-on: ubuntu-latest
     timeout-minutes: 45
@@ -38,7 +46,7 @@ jobs:
 
   publish:
     if: github.event_name == 'push'
-    needs: check
+    needs: [check, long]
     runs-on: ubuntu-latest
     concurrency: pages
     permissions:

@@ -92,6 +92,9 @@ def test_a_page_is_clean_on_a_phone(page, address, name):
         "window.MathJax?.startup?.promise.then(() => document.fonts.ready).then(() => null)"
     )
     assert page.evaluate(CUT_OFF) == []
+    if name.startswith("book/chapters/"):
+        answer_top = page.locator(".tag_answer .cell_output").bounding_box()["y"]
+        assert answer_top < 700, "The answer must start on the first screen"
     page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
 
     assert problems == []
@@ -180,12 +183,6 @@ def test_every_control_works_on_a_phone(page, address, name):
         assert page.evaluate("navigator.clipboard.readText()").strip() in code.first.inner_text()
     left = page.locator("button:visible:not([data-pressed], .copybtn, #pst-back-to-top)")
     assert left.evaluate_all("nodes => nodes.map(node => node.outerHTML)") == []
-
-
-@pytest.mark.parametrize("name", site.chapters())
-def test_a_chapters_answer_starts_on_a_phones_first_screen(page, address, name):
-    page.goto(f"{address}book/chapters/{name}.html")
-    assert page.locator(".tag_answer .cell_output").bounding_box()["y"] < 700
 
 
 @pytest.mark.parametrize("query", ["DART", "Finding 6"])
