@@ -22,7 +22,6 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
-@pytest.mark.long
 @pytest.mark.slow
 @pytest.mark.usefixtures("execute", "unrendered")
 @pytest.mark.parametrize(

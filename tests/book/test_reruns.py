@@ -33,7 +33,6 @@ def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.long
 @pytest.mark.usefixtures("unrendered")
 @pytest.mark.parametrize("name", site.chapters())
 def test_a_chapters_try_it_commands_run(name, tmp_path):
@@ -48,7 +47,6 @@ def test_a_chapters_try_it_commands_run(name, tmp_path):
         assert text_of(tmp_path / "_build" / f"{words[1]}.ipynb") != text_of(site.chapters()[name])
 
 
-@pytest.mark.long
 def test_every_chapter_runs_on_a_card(tmp_path):
     table = loans(150)
     table["approved"] = (table["approved"] == "no").astype(int)
@@ -109,7 +107,6 @@ def test_a_front_page_has_no_commentary_once_any_chapter_is_rerun(execute):
     assert "points" not in page
 
 
-@pytest.mark.long
 def test_a_stored_result_that_belies_the_commentary_fails_nbval(tmp_path):
     for name in ("fairnb", "data"):
         shutil.copytree(REPOSITORY / name, tmp_path / name)

@@ -44,7 +44,6 @@ def nbval(path, **options):
     return subprocess.run(command, capture_output=True, text=True, **options)
 
 
-@pytest.mark.long
 def test_a_readers_notebook_gets_a_page_with_its_answer_its_values_and_whole_links(tmp_path):
     title = "# Mine\n\nSee [the card](../guide/own_data.md) and [trees](tree_depth.ipynb)."
     own = answering(tmp_path / "my {work}" / "dart.ipynb", "import beside", title=title)
@@ -123,7 +122,6 @@ def is_running(process):
         return False
 
 
-@pytest.mark.long
 @pytest.mark.usefixtures("last_site")
 @pytest.mark.parametrize("command", ["build", "run one"])
 @pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
@@ -157,7 +155,6 @@ def test_a_stopped_command_ends_every_kernel_and_worker(tmp_path, cache, command
     wait_for(lambda: not any(map(is_running, children)), 30)
 
 
-@pytest.mark.long
 @pytest.mark.usefixtures("last_site")
 def test_a_chapter_that_raises_is_named_and_stops_the_other(tmp_path):
     write_checkout(tmp_path)

@@ -5,7 +5,7 @@ import pytest
 
 from tiny_book import command_in, text_of, write_chapter, write_checkout
 
-pytestmark = [pytest.mark.slow, pytest.mark.long]
+pytestmark = pytest.mark.slow
 
 
 def refresh(root, *chapters):

@@ -186,7 +186,6 @@ def test_a_full_disk_leaves_no_half_card(run, monkeypatch):
     assert not list(Path("_build").iterdir())
 
 
-@pytest.mark.long
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::fairnb.FairnessWarning")
 def test_audit_from_end_to_end(hires, run):

@@ -18,7 +18,7 @@ from fairnb.study import Study
 from fairnb.study.results.cache import Cache
 from support import REPOSITORY, fairnb_command, free_port, wait_for
 
-pytestmark = [pytest.mark.slow, pytest.mark.long]
+pytestmark = pytest.mark.slow
 
 
 class Dask:

@@ -74,7 +74,6 @@ def undisturbed(tmp_path_factory):
     return tallies(folder)
 
 
-@pytest.mark.long
 @pytest.mark.slow
 def test_twenty_kills_lose_only_the_work_in_flight(cache, undisturbed):
     kept = {}
@@ -101,7 +100,6 @@ def test_a_worker_leaves_ctrl_c_to_its_parent():
     assert printed == b"still here\n"
 
 
-@pytest.mark.long
 @pytest.mark.slow
 def test_two_runs_share_one_cache(cache, undisturbed):
     assert list(map(exit_code, [start(cache), start(cache)])) == [0, 0]

@@ -13,11 +13,7 @@ import pytest
 
 from support import loans, write_card
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.long,
-    pytest.mark.skipif(sys.platform != "linux", reason="Needs /proc"),
-]
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="Needs /proc")]
 SPARE_MEGABYTES = 400
 CAPPED = f"""
 import json, re, resource, sys
