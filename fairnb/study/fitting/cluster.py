@@ -53,6 +53,9 @@ def _work(job: Job, holder: str, version: str) -> Outcome:
 
 
 def _disconnect(client: Client, holders: dict[Dataset, str]) -> None:
+    if client.asynchronous:  # Garbage was collected on the client's own thread, which cannot wait.
+        threading.Thread(target=_disconnect, args=(client, holders)).start()
+        return
     with suppress(Exception):  # The scheduler may be gone, and the tables with it.
         if client.status == "running":
             for name in holders.values():
