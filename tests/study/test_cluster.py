@@ -51,6 +51,10 @@ class Dask:
     def wait_for_workers(self, number):
         wait_for(lambda: len(self.client.nthreads()) == number)
 
+    def plugins_named(self, part):
+        plugins = self.client.run(lambda dask_worker: list(dask_worker.plugins))
+        return {name for names in plugins.values() for name in names if part in name}
+
     def log(self, name):
         return (self.folder / name / "log").read_text()
 
@@ -100,24 +104,19 @@ def test_results_equal_local_ones_and_each_table_travels_once(dask, card, tmp_pa
 
     del remote
     gc.collect()
-    plugins = dask.client.run(lambda dask_worker: list(dask_worker.plugins))
-    assert not [name for names in plugins.values() for name in names if "fairnb" in name]
+    assert not dask.plugins_named("fairnb")
 
 
 def test_a_study_freed_on_its_clients_own_thread_takes_its_table_away(dask):
-    def tables():
-        plugins = dask.client.run(lambda dask_worker: list(dask_worker.plugins))
-        return {name for names in plugins.values() for name in names if client.id in name}
-
     studies = [Study("titanic", repeats=2, seed=3, refit=True, scheduler=dask.address)]
     run(studies[0])
     client = studies[0].runner._cluster._client
-    assert len(tables()) == 1
+    assert len(dask.plugins_named(client.id)) == 1
 
     # The garbage collector runs on whichever thread happens to be allocating.
     client.loop.add_callback(lambda: (studies.clear(), gc.collect()))
     wait_for(lambda: client.status == "closed")
-    assert not tables()
+    assert not dask.plugins_named(client.id)
 
 
 def test_an_estimator_that_the_cluster_cannot_import_is_fitted_there(dask):
